@@ -1,0 +1,1 @@
+//! Reads, profiles, merges and compares overlapping feeds.
