@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Sourced by every script, so that they all share one cache folder and one set of builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/converge
+
+# Kept outside the checkout, so that every clone and worktree reuses one build of DataFusion.
+CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
+# The scripts change directory, which would move a relative path.
+[[ $CARGO_TARGET_DIR == /* ]] || CARGO_TARGET_DIR=$PWD/$CARGO_TARGET_DIR
+export CARGO_TARGET_DIR
+
+# require COMMAND WHAT_TO_INSTALL
+require() {
+    if ! command -v "$1" >/dev/null; then
+        echo "$1 is not on the PATH. Install $2 and try again." >&2
+        exit 2
+    fi
+}
+
+# build_converge dev|release: builds the binary and sets $binary to its path.
+build_converge() {
+    require cargo "Rust"
+    (cd "$root" && cargo build --locked --package converge --profile "$1")
+    # Cargo keeps the dev profile's output under "debug".
+    # shellcheck disable=SC2034  # read by the calling script
+    binary=$CARGO_TARGET_DIR/${1/dev/debug}/converge
+}
+
+# use_venv NAME REQUIREMENTS_FILE...: puts a cached Python environment first on the PATH.
+use_venv() {
+    local venv=$cache/venv-$1 wanted file
+    shift
+    require python3 "Python 3.11 or later"
+    if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+        echo "$(python3 --version) is too old. Install Python 3.11 or later and try again." >&2
+        exit 2
+    fi
+    wanted=$(python3 --version && cat "$@")
+    # The stamp is written last, so an interrupted install is started again.
+    if [[ ! -x $venv/bin/python || $(cat "$venv/installed" 2>/dev/null) != "$wanted" ]]; then
+        echo "Installing Python packages into $venv" >&2
+        python3 -m venv --clear "$venv" >&2
+        for file in "$@"; do
+            "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$file" >&2
+        done
+        echo "$wanted" >"$venv/installed"
+    fi
+    PATH=$venv/bin:$PATH
+}
