@@ -1,0 +1,74 @@
+"""Time every contender at one job, and check each answer."""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.jobs import Job
+from bench.process import BenchError, Command, python_module, run
+from bench.scenario import MASTER, TRUTH, Answer
+
+CONVERGE = "Converge"
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Contest:
+    job: Job
+    folder: Path
+    binary: Path
+
+    def time(self, runs: int) -> dict[str, list[Timing]]:
+        """Contenders take turns, so that a busy spell on the machine slows them alike."""
+        timings: dict[str, list[Timing]] = {name: [] for name in (CONVERGE, *self.job.peers)}
+        for _ in range(runs):
+            for contender, so_far in timings.items():
+                so_far.append(self.time_once(contender))
+        return timings
+
+    def time_once(self, contender: str) -> Timing:
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            out = Path(scratch)
+            finished = run(self.command(contender, out))
+            try:
+                answer: Answer = json.loads(finished.output)
+            except json.JSONDecodeError as error:
+                raise BenchError(f"{contender} printed no JSON for {self.job.name}") from error
+            self.check(contender, answer, out)
+        seconds = finished.seconds if contender == CONVERGE else answer["seconds"]
+        return Timing(seconds, finished.peak_bytes)
+
+    def command(self, contender: str, out: Path) -> Command:
+        files = [self.folder / file for file in self.job.files]
+        if contender != CONVERGE:
+            return python_module(f"bench.peers.{self.job.peers[contender]}", out, *files)
+        output: Command = ["--out", out, "--format", "parquet"] if self.job.writes_master else []
+        return [self.binary, self.job.name, *files, *output, "--json"]
+
+    def check(self, contender: str, answer: Answer, out: Path) -> None:
+        truth: Answer = json.loads((self.folder / TRUTH).read_text())[self.job.name]
+        mistakes = differences(truth, answer)
+        if self.job.writes_master:
+            written = int(run(python_module("bench.count_records", out / MASTER)).output)
+            if written != truth["records"]:
+                mistakes.append(f"{MASTER} holds {written} records, not {truth['records']}")
+        if mistakes:
+            raise BenchError(f"{contender} is wrong at {self.job.name}: {'; '.join(mistakes)}")
+
+
+def differences(truth: Answer, answer: Answer) -> list[str]:
+    """Where an answer departs from the truth. It may hold more fields than the truth does."""
+    found = []
+    for field, right in truth.items():
+        given = answer.get(field)
+        if isinstance(right, dict) and isinstance(given, dict):
+            found += [f"{field}.{mistake}" for mistake in differences(right, given)]
+        elif given != right:
+            found.append(f"{field} is {given}, not {right}")
+    return found

@@ -1,0 +1,178 @@
+"""Write three overlapping trade feeds, a later export of the first, and the right answers."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from bench.scenario import FRONT_OFFICE, LEDGER, NEXT_FRONT_OFFICE, RISK, TRUTH, Answer
+
+Integers = NDArray[np.int64]
+
+BOOKS = [
+    f"{city}{line}{number:02}"
+    for city in ("LDN", "NYC", "TKY", "SGP")
+    for line in ("RATES", "FX", "CRED", "EQ", "COMM")
+    for number in range(2)
+]
+CURRENCIES = ["USD", "EUR", "GBP", "JPY", "CHF", "AUD", "CAD", "SEK", "NOK", "SGD", "HKD", "NZD"]
+DESKS = ["Macro", "Flow", "Exotics", "Treasury", "Prime"]
+SYSTEMS = ["ANVIL", "BEACON", "COMPASS"]
+FIRM_FORMS = ["Capital Ltd.", "Bank, N.A.", "Partners", "Asset Mgmt"]
+SYLLABLES = [
+    *("al", "bar", "cor", "dun", "el", "fen", "gal", "har", "in", "jor"),
+    *("kel", "lor", "mar", "nor", "os", "pel", "quin", "ros", "sel", "tor"),
+]
+# Mostly empty. The quotes and the line break rule out a reader that splits on every newline.
+COMMENTS = [None] * 46 + ['Amended, see "ticket"', "Late booking", "Split fill\nleg two", "Voice"]
+FRONT_OFFICE_COLUMNS = [
+    *("TradeId", "TradeDate", "Book", "Trader", "Counterparty", "ISIN", "Side"),
+    *("Quantity", "Price", "Currency", "GrossValue", "Venue", "Status", "Comment"),
+]
+
+
+def words(rng: Generator, count: int) -> list[str]:
+    """Pronounceable words of four syllables."""
+    base = len(SYLLABLES)
+    return [
+        "".join(SYLLABLES[code // base**place % base] for place in range(4)).title()
+        for code in rng.choice(base**4, count, replace=False)
+    ]
+
+
+def pick(values: Sequence[str | None], indexes: Integers) -> pl.Series:
+    return pl.Series(values).gather(indexes)
+
+
+def draw(rng: Generator, values: Sequence[str | None], count: int) -> pl.Series:
+    return pick(values, rng.integers(0, len(values), count))
+
+
+def padded(numbers: Integers, width: int, prefix: str = "") -> pl.Series:
+    return prefix + pl.Series(numbers).cast(pl.String).str.zfill(width)
+
+
+def decimal(units: Integers, places: int) -> pl.Series:
+    """Counts of the last decimal place, as exact text."""
+    whole, fraction = np.divmod(np.abs(units), 10**places)
+    sign = pick(["", "-"], (units < 0).astype(np.int64))
+    return sign + padded(whole, 1) + "." + padded(fraction, places)
+
+
+def invent_trades(rng: Generator, count: int) -> pl.DataFrame:
+    """Every fact that any of the feeds holds, one row a trade."""
+    traders, securities = max(80, count // 500), max(60, count // 20)
+    trader = rng.integers(0, traders, count)
+    book = trader % len(BOOKS)
+    security = rng.integers(0, securities, count)
+    parties = [
+        f"{word} {rng.choice(FIRM_FORMS)}" for word in words(rng, min(20_000, max(30, count // 50)))
+    ]
+    accounts = padded(rng.integers(0, 10**7, max(40, count // 10)), 9)
+    quantity = rng.integers(1, 5000, count) * 10
+    price = rng.integers(10_000, 9_000_000, count)
+    gross = quantity * price // 100
+    misposted = rng.random(count) < 0.001
+    return pl.DataFrame(
+        {
+            "TradeId": padded(rng.permutation(count) * 7 + 1000, 10, "TRD"),
+            "TradeDate": pl.Series(rng.integers(19_700, 20_400, count)).cast(pl.Date),
+            "Book": pick(BOOKS, book),
+            "Trader": padded(trader, 5, "T"),
+            "Counterparty": draw(rng, parties, count),
+            "ISIN": padded(rng.choice(10**9, securities, replace=False), 10, "ZZ").gather(security),
+            "Side": draw(rng, ["BUY", "SELL"], count),
+            "Quantity": quantity,
+            "Price": decimal(price, 4),
+            "Currency": pick(CURRENCIES, security % len(CURRENCIES)),
+            "GrossValue": decimal(gross, 2),
+            "Venue": draw(rng, ["XLON", "XNYS", "XTKS", "XSES", "XOFF"], count),
+            "Status": pick(
+                ["NEW", "AMENDED", "SETTLED"], rng.choice(3, count, p=[0.2, 0.05, 0.75])
+            ),
+            "Comment": draw(rng, COMMENTS, count),
+            "Desk": pick(DESKS, rng.permutation(len(BOOKS))[book] % len(DESKS)),
+            "System": pick(SYSTEMS, rng.permutation(len(BOOKS))[book] % len(SYSTEMS)),
+            "Delta": decimal(rng.integers(-(10**6), 10**6, count), 6),
+            "PV": decimal(rng.integers(-(10**10), 10**10, count), 2),
+            "RiskClass": pick(["LOW", "MEDIUM", "HIGH"], rng.choice(3, count, p=[0.9, 0.08, 0.02])),
+            "Account": accounts.gather(rng.integers(0, len(accounts), count)),
+            "Posted": decimal(gross + misposted * 12_345, 2),
+        }
+    )
+
+
+def write_risk(trades: pl.DataFrame, path: Path) -> None:
+    trades.select(
+        RowNumber=pl.int_range(1, pl.len() + 1),
+        Ref="TradeId",
+        Desk="Desk",
+        Cpty=pl.col("Counterparty").str.to_uppercase().str.replace_all(r"[ ,.]+", "_"),
+        Qty="Quantity",
+        Px="Price",
+        Ccy="Currency",
+        Delta="Delta",
+        PV="PV",
+        AsOf=pl.col("TradeDate").dt.strftime("%d/%m/%Y"),
+        BookKey=pl.format("{}_{}-{}", "Book", "Currency", "Side"),
+        RiskClass="RiskClass",
+    ).write_csv(path)
+
+
+def write_ledger(trades: pl.DataFrame, path: Path) -> None:
+    columns = ["TradeDate", "TradeId", "Posted", "Account", "System", "ISIN", "Currency"]
+    trades.select(columns).write_csv(path, include_header=False, separator="|")
+
+
+def write_scenario(folder: Path, rows: int, rng: Generator) -> dict[str, Answer]:
+    """Write the files, and return the right answer to each job."""
+    count = rows + rows // 20
+    trades = invent_trades(rng, count)
+    in_front = np.arange(count) < rows
+    in_risk = rng.random(count) < np.where(in_front, 0.9, 0.7)
+    in_ledger = rng.random(count) < np.where(in_front, 0.8, 0.5)
+    in_next = ~in_front | (rng.random(count) > 0.01)
+    amended = rng.random(count) < 0.02
+
+    def shuffled(table: pl.DataFrame, wanted: NDArray[np.bool_]) -> pl.DataFrame:
+        return table[rng.permutation(np.flatnonzero(wanted))]
+
+    front = trades.select(FRONT_OFFICE_COLUMNS)
+    front.head(rows).write_csv(folder / FRONT_OFFICE)
+    write_risk(shuffled(trades, in_risk), folder / RISK)
+    write_ledger(shuffled(trades, in_ledger), folder / LEDGER)
+    later = front.with_columns(pl.col("Quantity") + pl.Series(amended * 10))
+    shuffled(later, in_next).write_csv(folder / NEXT_FRONT_OFFICE)
+
+    return {
+        "merge": {"records": int((in_front | in_risk | in_ledger).sum())},
+        "profile": {"rows": int(in_risk.sum()), "primaryKey": ["Ref"]},
+        "compare": {
+            "rows": {
+                "common": int((in_front & in_next).sum()),
+                "differing": int((in_front & in_next & amended).sum()),
+                "onlyLeft": int((in_front & ~in_next).sum()),
+                "onlyRight": int((~in_front & in_next).sum()),
+            }
+        },
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--rows", type=int, required=True, help="rows of the first feed")
+    parser.add_argument("--seed", type=int, required=True)
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    truth = write_scenario(options.folder, options.rows, np.random.default_rng(options.seed))
+    (options.folder / TRUTH).write_text(json.dumps(truth, indent=1))
+
+
+if __name__ == "__main__":
+    main()

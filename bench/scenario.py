@@ -1,0 +1,18 @@
+"""The files of the benchmark's scenario, and the form of an answer about them."""
+
+from typing import Any
+
+FRONT_OFFICE = "front_office.csv"
+RISK = "risk.csv"
+LEDGER = "ledger.csv"
+FEEDS = (FRONT_OFFICE, RISK, LEDGER)
+NEXT_FRONT_OFFICE = "front_office_next.csv"
+
+# The right answer to each job, by the job's name.
+TRUTH = "truth.json"
+
+# What a merge writes into its output folder.
+MASTER = "master.parquet"
+
+# A JSON object with the field names of `converge --json`.
+Answer = dict[str, Any]
