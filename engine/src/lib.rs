@@ -1,1 +1,30 @@
 //! Reads, profiles, merges and compares overlapping feeds.
+//!
+//! Data flows one way: `read`, `profile`, `propose`, `master`, then `compare` or `export`.
+//! The engine knows no database, HTTP or terminal.
+
+mod engine;
+mod error;
+pub mod export;
+pub mod master;
+pub mod names;
+pub mod plans;
+mod progress;
+pub mod read;
+mod sample;
+mod settings;
+pub mod table;
+pub mod values;
+pub mod wording;
+
+pub use engine::Engine;
+pub use error::{Error, Result};
+pub use progress::Progress;
+pub use settings::{Resources, Settings};
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

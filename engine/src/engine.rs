@@ -1,0 +1,72 @@
+//! The threads and memory that all work shares.
+
+use std::sync::Arc;
+
+use sysinfo::{MemoryRefreshKind, System};
+
+use crate::plans::Planner;
+use crate::progress::{Observer, Progress};
+use crate::table::Store;
+use crate::{Error, Resources, Result};
+
+/// Below this, the buffers of one plan alone would not fit.
+const LEAST_MEMORY: u64 = 8_000_000;
+const MOST_THREADS: usize = 1024;
+
+/// Its methods block, so an asynchronous caller runs them on a blocking thread.
+pub struct Engine {
+    workers: rayon::ThreadPool,
+    pub(crate) planner: Planner,
+    store: Arc<Store>,
+    observer: Option<Box<Observer>>,
+}
+
+impl Engine {
+    pub fn new(resources: &Resources) -> Result<Self> {
+        let threads =
+            resources.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        if !(1..=MOST_THREADS).contains(&threads) {
+            return Err(Error::Setting { name: "threads", allowed: "between 1 and 1024" });
+        }
+        let limit = resources.memory_limit.unwrap_or_else(|| (machine_memory() / 2).max(LEAST_MEMORY));
+        if limit < LEAST_MEMORY {
+            return Err(Error::Setting { name: "memory-limit", allowed: "at least 8MB" });
+        }
+        // Tables get one half and running plans the other.
+        let half = usize::try_from(limit / 2).unwrap_or(usize::MAX);
+        let temp_dir = resources.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
+        let workers = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Self {
+            workers: workers.map_err(|error| Error::Threads(error.to_string()))?,
+            planner: Planner::new(half, threads, &temp_dir)?,
+            store: Store::new(half, resources.segment_rows, temp_dir),
+            observer: None,
+        })
+    }
+
+    pub fn with_observer(self, observer: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Box::new(observer)), ..self }
+    }
+
+    pub fn store(&self) -> &Arc<Store> {
+        &self.store
+    }
+
+    /// Runs `work` so that whatever it does in parallel uses this engine's threads.
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.workers.install(work)
+    }
+
+    pub(crate) fn report(&self, step: &str, done: u64, total: u64) {
+        if let Some(observer) = &self.observer {
+            observer(Progress { step, done, total });
+        }
+    }
+}
+
+/// The machine's memory, or its container's if that is less.
+fn machine_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory())
+}

@@ -1,0 +1,47 @@
+//! Every way in which the engine can fail. Each message says where, and what to do.
+
+use std::path::PathBuf;
+
+use datafusion::arrow::error::ArrowError;
+use datafusion::error::DataFusionError;
+
+use crate::export::ExportError;
+use crate::master::RecipeError;
+use crate::read::ReadError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Recipe(#[from] RecipeError),
+    #[error(transparent)]
+    Export(#[from] ExportError),
+    #[error("{file} has no column `{name}`. Its columns are {known}")]
+    UnknownColumn { file: String, name: String, known: String },
+    #[error("the setting `{name}` must be {allowed}")]
+    Setting { name: &'static str, allowed: &'static str },
+    #[error("{what} is past the limit of {limit}")]
+    Limit { what: String, limit: String },
+    #[error("the memory limit is too small for this input: raise --memory-limit")]
+    OutOfMemory,
+    #[error("cannot use a temporary file in {}: {source}. Free some space there, or choose another --temp-dir", folder.display())]
+    TempFile { folder: PathBuf, source: std::io::Error },
+    #[error("cannot start the worker threads: {0}. Ask for fewer --threads")]
+    Threads(String),
+    #[error("internal error: {0}")]
+    Arrow(#[from] ArrowError),
+    #[error("internal error: {0}")]
+    Plan(DataFusionError),
+}
+
+impl From<DataFusionError> for Error {
+    fn from(error: DataFusionError) -> Self {
+        match error.find_root() {
+            DataFusionError::ResourcesExhausted(_) => Self::OutOfMemory,
+            _ => Self::Plan(error),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Writes tables as files.
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {}

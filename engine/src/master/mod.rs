@@ -1,0 +1,4 @@
+//! Builds the master.
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecipeError {}

@@ -1,0 +1,15 @@
+//! Work over whole tables, as DataFusion SQL: uniqueness, matching and dependencies.
+//!
+//! Plans see narrow tables of row numbers and key fingerprints. They never see a user's names or
+//! values, and they return row numbers.
+
+mod dependency;
+mod groups;
+mod keys;
+mod matching;
+mod planner;
+
+pub use dependency::Dependency;
+pub use groups::Groups;
+pub use keys::Keys;
+pub use planner::Planner;

@@ -1,0 +1,111 @@
+//! The form in which values are compared.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::number::Plain;
+
+/// Numbers by value, ISO dates by instant, and text without case, spacing and light punctuation.
+///
+/// It needs no type, because typed columns are already plain decimals and ISO dates.
+pub fn canonical<'a>(text: &'a str, out: &'a mut String) -> &'a str {
+    let trimmed = text.trim();
+    out.clear();
+    if let Some(number) = Plain::of(trimmed) {
+        number.reduced().write(out);
+    } else if is_iso(trimmed) {
+        let instant = trimmed.strip_suffix('Z').unwrap_or(trimmed);
+        return instant.strip_suffix("T00:00:00").unwrap_or(instant);
+    } else if trimmed.is_ascii() {
+        fold(trimmed.chars().map(|symbol| symbol.to_ascii_uppercase()), out);
+    } else {
+        fold(trimmed.nfkc().flat_map(char::to_uppercase), out);
+    }
+    // A cell of punctuation alone is still a value.
+    if out.is_empty() { text } else { out }
+}
+
+/// Whether two cells mean the same.
+pub fn agree(left: &str, right: &str) -> bool {
+    left == right
+        || agree_canonical(canonical(left, &mut String::new()), canonical(right, &mut String::new()))
+}
+
+/// As `agree`, for cells in canonical form. A month agrees with every day in it.
+#[inline]
+pub(super) fn agree_canonical(left: &str, right: &str) -> bool {
+    let within = |month: &str, day: &str| month.len() == 7 && day.starts_with(month) && is_iso(day);
+    left == right || within(left, right) || within(right, left)
+}
+
+fn is_iso(text: &str) -> bool {
+    const SHAPE: &[u8] = b"0000-00-00T00:00:00";
+    let fits = |(byte, shape): (u8, &u8)| if *shape == b'0' { byte.is_ascii_digit() } else { byte == *shape };
+    (text.len() == 10 || text.len() >= SHAPE.len()) && text.bytes().zip(SHAPE).all(fits)
+}
+
+fn fold(symbols: impl Iterator<Item = char>, out: &mut String) {
+    // Marks wait at the end of `out` until the next symbol shows whether they count.
+    let (mut kept, mut previous) = (0, None::<char>);
+    for symbol in symbols {
+        match symbol {
+            '"' | '\'' | '‘' | '’' | '“' | '”' | '(' | ')' | '[' | ']' | '{' | '}' => {}
+            '.' | ',' | '-' | '_' => out.push(symbol),
+            '‐' | '–' | '—' | '−' => out.push('-'),
+            _ if symbol.is_whitespace() => {}
+            _ => {
+                match previous {
+                    None => out.retain(|mark| mark != '_'),
+                    Some(digit) if digit.is_ascii_digit() && symbol.is_ascii_digit() => {}
+                    Some(_) => out.truncate(kept),
+                }
+                out.push(symbol);
+                (kept, previous) = (out.len(), Some(symbol));
+            }
+        }
+    }
+    if out.len() > kept {
+        let tail = out.split_off(kept).replace('_', "");
+        out.push_str(tail.strip_suffix('.').unwrap_or(&tail));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::agree;
+
+    #[test]
+    fn spellings_of_one_value_agree() {
+        for (left, right) in [
+            ("1.50", "1.5"),
+            ("004", "4"),
+            ("-0.0", "0"),
+            ("2024-01-31", "2024-01-31T00:00:00"),
+            ("2024-01", "2024-01-31"),
+            ("ACME, Ltd.", "acme_ltd"),
+            ("Bank, N.A.", "BANK_N_A_"),
+            ("Café (Paris)", "CAFE\u{301} PARIS"),
+            ("Straße", "STRASSE"),
+        ] {
+            assert!(agree(left, right), "{left} and {right}");
+        }
+    }
+
+    #[test]
+    fn signs_symbols_and_marks_between_digits_count() {
+        for (left, right) in [
+            ("-0.19", "0.19"),
+            ("1.5", "15"),
+            ("v1.5", "v15"),
+            ("1-23", "12-3"),
+            ("BBB+", "BBB-"),
+            ("BBB-", "BBB"),
+            ("$", "€"),
+            ("東京", "大阪"),
+            (".", "_"),
+            ("2024-01", "2024-02-01"),
+            ("12345678901234567890", "12345678901234567891"),
+        ] {
+            assert!(!agree(left, right), "{left} and {right}");
+        }
+    }
+}

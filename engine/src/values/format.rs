@@ -1,0 +1,207 @@
+//! A column's type, and its cells under that type.
+
+use serde::{Deserialize, Serialize};
+
+use super::date::{self, DateOrder};
+use super::number::{self, DecimalMark, Plain};
+use super::{Tally, is_blank, is_missing_marker};
+use crate::Result;
+use crate::table::{Column, Row};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum BaseType {
+    #[default]
+    Text,
+    Decimal,
+    Date,
+    Timestamp,
+}
+
+impl BaseType {
+    pub fn is_date(self) -> bool {
+        matches!(self, Self::Date | Self::Timestamp)
+    }
+
+    /// The type that holds the values of both.
+    pub fn with(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            _ if self.is_date() && other.is_date() => Self::Timestamp,
+            _ => Self::Text,
+        }
+    }
+}
+
+/// How a column's text is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Format {
+    pub base: BaseType,
+    pub decimal_mark: DecimalMark,
+    pub date_order: Option<DateOrder>,
+}
+
+/// What a typed file format must make room for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    /// The most digits before the decimal point.
+    pub digits: usize,
+    /// The most digits after it.
+    pub scale: usize,
+    /// The most zeros that any number lacks to reach that scale.
+    pub unfilled: usize,
+    /// Some dates name only a month.
+    pub months: bool,
+    /// Some times came with an offset, and are in UTC.
+    pub utc: bool,
+    /// Some times came with no offset.
+    pub local: bool,
+}
+
+impl Extent {
+    #[inline]
+    pub(super) fn add(&mut self, number: Plain) {
+        *self =
+            self.with(Self { digits: number.whole.len(), scale: number.fraction.len(), ..Self::default() });
+    }
+
+    #[inline]
+    pub fn with(self, other: Self) -> Self {
+        let scale = self.scale.max(other.scale);
+        let unfilled =
+            |extent: Self| if extent.digits == 0 { 0 } else { extent.unfilled + scale - extent.scale };
+        Self {
+            digits: self.digits.max(other.digits),
+            scale,
+            unfilled: unfilled(self).max(unfilled(other)),
+            months: self.months | other.months,
+            utc: self.utc | other.utc,
+            local: self.local | other.local,
+        }
+    }
+}
+
+impl Format {
+    /// The plain decimal or ISO date that a cell stands for, if it is one of the type `base`.
+    fn read<'a>(self, base: BaseType, text: &'a str, out: &'a mut String) -> Option<&'a str> {
+        match base {
+            BaseType::Text => return Some(text),
+            BaseType::Decimal => drop(number::parse(text, self.decimal_mark, out)?),
+            BaseType::Date | BaseType::Timestamp => {
+                let moment = date::parse(text)?.under(self.date_order)?;
+                out.clear();
+                moment.write(base == BaseType::Timestamp, out);
+            }
+        }
+        Some(out)
+    }
+
+    /// The first cells that are not of the type `base`.
+    pub fn exceptions(self, base: BaseType, raw: &Column, most: usize) -> Result<Vec<(Row, String)>> {
+        let scratch = &mut String::new();
+        raw.find(most, |text| {
+            !is_blank(text) && !is_missing_marker(text) && self.read(base, text, scratch).is_none()
+        })
+    }
+
+    /// How many of the counted values are of the type `base`.
+    pub fn fitting(self, base: BaseType, tally: &Tally) -> u64 {
+        match base {
+            BaseType::Text => tally.values,
+            BaseType::Decimal => tally.numbers(self.decimal_mark),
+            BaseType::Date | BaseType::Timestamp => tally.dates(self.date_order),
+        }
+    }
+}
+
+/// The cells of a column under its type.
+#[derive(Clone, Debug)]
+pub struct Values {
+    pub base: BaseType,
+    /// What the master shows and keys are made of: text as written, plain decimals, ISO dates.
+    pub shown: Column,
+    /// What is compared. It differs from `shown` in a text column of mostly numbers or dates.
+    pub matched: Column,
+    /// The type of most of `matched`.
+    pub matches_as: BaseType,
+    pub extent: Extent,
+    pub currency: Option<char>,
+}
+
+impl Values {
+    /// A cell that does not fit the format is kept as written.
+    pub fn new(raw: &Column, tally: &Tally, format: Format) -> Result<Self> {
+        let read = |base: BaseType| {
+            let emptied = tally.blanks + if base == BaseType::Text { 0 } else { tally.markers };
+            let as_written = match base {
+                BaseType::Text => true,
+                BaseType::Decimal => {
+                    format.decimal_mark == DecimalMark::Point && tally.plain == format.fitting(base, tally)
+                }
+                BaseType::Date | BaseType::Timestamp => false,
+            };
+            if as_written && emptied == 0 {
+                return Ok(raw.clone());
+            }
+            raw.map(|text, out| match text {
+                _ if is_blank(text) || (base != BaseType::Text && is_missing_marker(text)) => "",
+                _ if as_written => text,
+                _ => format.read(base, text, out).unwrap_or(text),
+            })
+        };
+        let mostly = |base: &BaseType| format.fitting(*base, tally) * 2 > tally.values;
+        let matches_as = match format.base {
+            BaseType::Text if tally.plain == tally.values && tally.values > 0 => BaseType::Decimal,
+            BaseType::Text => {
+                [tally.date_type(), BaseType::Decimal].into_iter().find(mostly).unwrap_or_default()
+            }
+            base => base,
+        };
+        let shown = read(format.base)?;
+        let matched = if matches_as == format.base { shown.clone() } else { read(matches_as)? };
+        let (extent, currency) = (tally.extent(format.decimal_mark), tally.currency());
+        Ok(Self { base: format.base, shown, matched, matches_as, extent, currency })
+    }
+
+    /// The values of a column that has no file to settle what its own cells leave open.
+    pub fn detect(raw: &Column) -> Result<Self> {
+        let tally = Tally::of(raw)?;
+        Self::new(raw, &tally, tally.format(DecimalMark::Point, None, false))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.shown.rows()
+    }
+
+    pub fn take(&self, rows: &[Row]) -> Result<Self> {
+        self.rearranged(|column| column.take(rows))
+    }
+
+    pub fn resized(&self, rows: usize) -> Result<Self> {
+        self.rearranged(|column| column.resized(rows))
+    }
+
+    fn rearranged(&self, arrange: impl Fn(&Column) -> Result<Column>) -> Result<Self> {
+        let shown = arrange(&self.shown)?;
+        let matched = if self.matched.is(&self.shown) { shown.clone() } else { arrange(&self.matched)? };
+        Ok(Self { shown, matched, ..*self })
+    }
+
+    /// As `Column::pick`. The result has the type that holds the values of all that have any.
+    pub fn pick(all: &[&Self], choices: &[u32]) -> Result<Self> {
+        let pick = |form: fn(&Self) -> &Column| {
+            Column::pick(&all.iter().map(|values| form(values)).collect::<Vec<_>>(), choices)
+        };
+        let shown = pick(|values| &values.shown)?;
+        let alike = all.iter().all(|values| values.matched.is(&values.shown));
+        let matched = if alike { shown.clone() } else { pick(|values| &values.matched)? };
+        let mut used =
+            (0..).zip(all).filter(|(position, _)| choices.contains(position)).map(|(_, values)| *values);
+        let first = used.next().unwrap_or(all[0]);
+        Ok(used.fold(Self { shown, matched, ..*first }, |total, values| Self {
+            base: total.base.with(values.base),
+            extent: total.extent.with(values.extent),
+            ..total
+        }))
+    }
+}
