@@ -1,40 +1,97 @@
 //! Turns the bytes of a file into columns of raw text. It knows nothing of keys or other files.
+//!
+//! Delimited text and workbooks both become [`records::Records`]. The first of them settle the
+//! [`layout::Layout`], and [`assembly::Assembly`] sorts the rest into rows, left-out lines and rejects.
 
-use std::path::PathBuf;
+mod assembly;
+mod delimited;
+mod dialect;
+mod error;
+mod header;
+mod kinds;
+mod layout;
+mod limits;
+mod options;
+mod padding;
+mod parquet;
+mod raw_file;
+mod records;
+#[cfg(test)]
+mod round_trip;
+mod source;
+mod text;
+mod tokenizer;
+mod trailer;
+mod workbook;
 
-use serde::{Deserialize, Serialize};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
-use crate::table::Table;
+pub use error::{Cause, ReadError};
+pub use options::ReadOptions;
+pub use raw_file::{FileFormat, LeftOut, RawFile, Reading, Reason, Reject};
+use source::Source;
 
-/// Overrides for what is otherwise worked out from the file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
-pub struct ReadOptions {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub header: Option<bool>,
+use crate::{Engine, Error, Result};
+
+/// Small enough that a chunk and the positions of its cells stay in the processor's cache.
+const CHUNK_BYTES: usize = 256 << 10;
+
+impl Engine {
+    /// Reads delimited text, a workbook or Parquet, gzipped or not. The content decides which.
+    pub fn read(&self, path: &Path, options: &ReadOptions) -> Result<RawFile> {
+        let chunk_bytes = (self.store().budget() / 256).min(CHUNK_BYTES);
+        self.run(|| Job { engine: self, path, options, chunk_bytes }.read())
+    }
 }
 
-/// How a file was read.
-#[derive(Clone, Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Reading {
-    pub header: bool,
-    pub delimiter: Option<String>,
-    pub encoding: Option<String>,
+/// Whether a spreadsheet would run this text, were it not for any `'` in front.
+///
+/// An exported CSV puts one more `'` before such text, and the reader takes one off.
+pub(crate) fn needs_formula_guard(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@'])
 }
 
-/// A file as raw text.
-#[derive(Clone, Debug)]
-pub struct RawFile {
-    /// The file as the caller named it.
-    pub path: PathBuf,
-    /// The names are the header's cells. They can repeat, and are empty where there is none.
-    pub table: Table,
-    pub reading: Reading,
-    /// The overrides that it was read with.
-    pub options: ReadOptions,
-    pub warnings: Vec<String>,
+/// The reading of one file.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    engine: &'a Engine,
+    path: &'a Path,
+    options: &'a ReadOptions,
+    chunk_bytes: usize,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {}
+impl Job<'_> {
+    fn read(self) -> Result<RawFile> {
+        let source = Source::open(self)?;
+        // The libraries behind the binary formats panic on some damaged files.
+        let guarded = |format, read: fn(Job, &Source) -> Result<RawFile>| {
+            catch_unwind(AssertUnwindSafe(|| read(self, &source)))
+                .unwrap_or_else(|_| Err(self.damaged(format, "its parts do not fit together")))
+        };
+        let file = match source.format {
+            FileFormat::Delimited => delimited::read(self, &source),
+            FileFormat::Xlsx => guarded(workbook::NAME, workbook::read),
+            FileFormat::Parquet => guarded(parquet::NAME, parquet::read),
+        }?;
+        self.report(source.bytes, source.bytes);
+        Ok(file)
+    }
+
+    fn report(self, done: u64, total: u64) {
+        let name = self.path.file_name().unwrap_or(self.path.as_os_str());
+        self.engine.report(&format!("Reading {}", name.display()), done, total);
+    }
+
+    fn error(self, cause: Cause) -> Error {
+        ReadError { file: self.path.to_owned(), line: None, cause }.into()
+    }
+
+    fn error_at(self, line: u64, cause: Cause) -> Error {
+        ReadError { file: self.path.to_owned(), line: Some(line), cause }.into()
+    }
+
+    fn damaged(self, format: &'static str, detail: impl ToString) -> Error {
+        self.error(Cause::Damaged { format, detail: detail.to_string() })
+    }
+}

@@ -63,6 +63,11 @@ impl ColumnBuilder {
         Ok(())
     }
 
+    #[inline]
+    pub fn extend<'a>(&mut self, mut texts: impl Iterator<Item = &'a str>) -> Result<()> {
+        texts.try_for_each(|text| self.push(text))
+    }
+
     pub fn finish(mut self) -> Result<Column> {
         if self.room < self.store.segment_rows() {
             self.close_segment()?;
