@@ -154,7 +154,7 @@ impl Tokenizer<'_> {
             let mut cell = Span::new(at, stop);
             if bytes.get(at).is_some_and(|&byte| special[usize::from(byte)]) {
                 (cell, stop) = self.special_cell(at, stop)?;
-                stops.skip_to(stop + 1);
+                stops.skip_to(bytes.len().min(stop + 1));
             }
             if (fields as usize) < limits::COLUMNS {
                 self.chunk.records.cells.push(cell);
