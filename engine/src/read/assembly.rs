@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::records::{Record, Records};
-use super::{Cause, Job, RawFile, Reading, Reason, limits, trailer};
+use super::{Cause, Job, RawFile, Reading, Reason, Reject, limits, trailer};
 use crate::Result;
 use crate::table::{Column, ColumnBuilder, Row, Table};
 use crate::wording::{count, excerpt, number};
@@ -131,7 +131,7 @@ impl<'a> Assembly<'a> {
                 return Err(self.job.error_at(record.line(), cause));
             }
             let (line, cause, text) = (record.line(), cause.to_string(), record.raw().to_owned());
-            self.file.rejects.push(super::Reject { line, cause, text });
+            self.file.rejects.push(Reject { line, cause, text });
             return Ok(false);
         }
         if record.fields() < self.layout.least_fields {
@@ -148,12 +148,11 @@ impl<'a> Assembly<'a> {
     }
 
     fn reason_to_leave_out(&self, record: Record) -> Option<Reason> {
-        // Files that were joined end to end each bring their byte order mark.
-        let is_name =
-            |(index, name): (usize, &String)| record.cell(index).trim_start_matches('\u{feff}') == name;
+        let names = &self.layout.names;
+        let is_name = |index| record.cell(index) == names.get(index).map_or("", String::as_str);
         if record.is_empty() {
             Some(Reason::Empty)
-        } else if self.layout.header && self.layout.names.iter().enumerate().all(is_name) {
+        } else if self.layout.header && (0..names.len().max(record.fields())).all(is_name) {
             Some(Reason::RepeatedHeader)
         } else if record.fields() == 1 && self.layout.least_fields > 1 && record.is_remark() {
             Some(Reason::Comment)

@@ -26,14 +26,21 @@ const NAMING_WORDS: &str = "account address age amount author category city code
 
 /// Above zero, the row is a header.
 pub fn score(row: Record, below: &[Record]) -> f64 {
-    let below = below.iter().copied().filter(|other| !other.values().eq(row.values())).collect_vec();
+    // A name that recurs in a repeated header, or in the header of a later section, is still a name.
+    let mut below = below.iter().copied().filter(|other| !other.values().eq(row.values())).collect_vec();
+    let voters = 0..row.fields().min(MOST_VOTERS);
+    for index in voters.clone().filter(|&index| !row.cell(index).is_empty() && !has_digit(row.cell(index))) {
+        if below.iter().filter(|other| has_digit(other.cell(index))).count() * 4 > below.len() * 3 {
+            below.retain(|other| other.cell(index) != row.cell(index));
+        }
+    }
     let series = is_series(row);
     let vote = |index| {
         let values = below.iter().map(|other| other.cell(index)).filter(|value| !is_blank(value));
         vote(row.cell(index), &values.collect_vec(), series)
     };
     let presumption = if row.values().any(Kind::is_typed) { 0.0 } else { PRESUMPTION };
-    (0..row.fields().min(MOST_VOTERS)).map(vote).sum::<f64>() + presumption
+    voters.map(vote).sum::<f64>() + presumption
 }
 
 fn vote(name: &str, values: &[&str], series: bool) -> f64 {
@@ -64,11 +71,7 @@ fn spelling_vote(name: &str, values: &[&str]) -> f64 {
     let Some(first) = values.first() else {
         return 0.0;
     };
-    let marks: [fn(&str) -> bool; 3] = [
-        |text| text.contains(|symbol: char| symbol.is_ascii_digit()),
-        |text| text.contains('@'),
-        |text| text.contains("://"),
-    ];
+    let marks: [fn(&str) -> bool; 3] = [has_digit, |text| text.contains('@'), |text| text.contains("://")];
     let own = shape(name);
     let alike = share(values, |value| shape(value) == own);
     if let Some(mark) = marks.into_iter().rev().find(|&mark| share(values, mark) >= 0.9) {
@@ -100,6 +103,10 @@ fn spelling_vote(name: &str, values: &[&str]) -> f64 {
     } else {
         -FAINT
     }
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|symbol: char| symbol.is_ascii_digit())
 }
 
 fn share(values: &[&str], test: impl Fn(&str) -> bool) -> f64 {

@@ -70,6 +70,13 @@ impl Layout {
             let (taken, flag) = if header { ("the header", "--no-header") } else { ("a row", "--header") };
             format!("line {} was taken as {taken} on little evidence. If it is not, set {flag}", top.line())
         });
+        let unnamed = (names.len() > top.fields() && header).then(|| {
+            format!(
+                "the rows end in a separator that the header on line {} lacks. Check that no name is missing",
+                top.line()
+            )
+        });
+        let warning = unnamed.or(warning);
         reading.header = header;
         Ok(Self { first_row, kinds: Kinds::of(&rows, names.len()), names, header, least_fields, warning })
     }
@@ -228,7 +235,7 @@ impl<'a> Head<'a> {
         };
         let rows = self.rows_from(at + 1);
         let kinds = Kinds::of(&rows, self.width);
-        let unit = |index: &usize| Kind::of(record.cell(*index)) == Some(Kind::Text);
+        let unit = |index: &usize| !record.cell(*index).is_empty() && !Kind::is_typed(record.cell(*index));
         rows.len() > 2
             && !record.is_empty()
             && rows.iter().all(|row| !row.cell(0).is_empty())

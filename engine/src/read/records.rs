@@ -37,7 +37,7 @@ pub struct Records<'a> {
 }
 
 impl Records<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn text_of(&self, span: Span) -> &str {
         let (start, end) = (span.start as usize, span.end as usize);
         match self.text.get(start..end) {
@@ -97,7 +97,7 @@ impl<'a> Record<'a> {
 
     /// A cell without the spaces around it, and empty past the record's end.
     pub fn cell(self, index: usize) -> &'a str {
-        self.spans().get(index).map_or("", |&span| self.records.text_of(span).trim())
+        self.spans().get(index).map_or("", |&span| bare(self.records.text_of(span)))
     }
 
     pub fn cells(self) -> impl Iterator<Item = &'a str> {
@@ -106,7 +106,7 @@ impl<'a> Record<'a> {
 
     /// The cells that are not empty, without the spaces around them.
     pub fn values(self) -> impl Iterator<Item = &'a str> {
-        self.cells().map(str::trim).filter(|cell| !cell.is_empty())
+        self.cells().map(bare).filter(|cell| !cell.is_empty())
     }
 
     pub fn filled(self) -> usize {
@@ -135,4 +135,9 @@ impl<'a> Record<'a> {
             Entry { fields: self.entry.fields, unclosed: self.entry.unclosed, ..copy.entries[0] };
         copy
     }
+}
+
+/// Files that were joined end to end each bring their byte order mark.
+fn bare(cell: &str) -> &str {
+    cell.trim_start_matches('\u{feff}').trim()
 }

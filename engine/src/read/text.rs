@@ -11,6 +11,8 @@ use super::{Cause, Job, limits};
 use crate::Result;
 
 const BLOCK_BYTES: u64 = 64 << 10;
+/// Callers widen a window by up to four times until it holds a record.
+const MOST_WINDOW_BYTES: usize = 4 * limits::RECORD_BYTES;
 /// The detector is slow, and more than this does not change its mind.
 const DETECTION_BYTES: usize = 256 << 10;
 
@@ -21,6 +23,8 @@ pub struct Text<'a> {
     /// UTF-8 needs none.
     decoder: Option<Decoder>,
     buffer: Vec<u8>,
+    /// How much of the buffer has been consumed.
+    start: usize,
     ended: bool,
     /// The line on which the next window starts.
     line: u64,
@@ -41,44 +45,52 @@ impl<'a> Text<'a> {
         let start = block(&mut stream).map_err(|error| failure(job, error))?;
         let mark = Encoding::for_bom(&start).filter(|&(marked, _)| marked == encoding);
         let decoder = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
-        let mut text = Self { job, stream, encoding, decoder, buffer: Vec::new(), ended: false, line: 1 };
+        let mut text =
+            Self { job, stream, encoding, decoder, buffer: Vec::new(), start: 0, ended: false, line: 1 };
         text.append(&start[mark.map_or(0, |(_, length)| length)..])?;
         Ok(text)
     }
 
     /// The lines within the next `bytes`, or more if one line is longer than that.
     pub fn window(&mut self, mut bytes: usize) -> Result<Window<'_>> {
-        let end = loop {
+        if bytes > MOST_WINDOW_BYTES {
+            return Err(self.job.error_at(self.line, Cause::LongRecord));
+        }
+        let length = loop {
             // One byte more shows whether a line feed follows a carriage return.
             self.fill(bytes + 1)?;
-            if self.buffer.len() <= bytes {
-                break self.buffer.len();
+            let rest = &self.buffer[self.start..];
+            if rest.len() <= bytes {
+                break rest.len();
             }
-            match memrchr2(b'\n', b'\r', &self.buffer[..bytes]) {
-                Some(at) => break past_line_end(&self.buffer, at),
+            match memrchr2(b'\n', b'\r', &rest[..bytes]) {
+                Some(at) => break past_line_end(rest, at),
                 None if bytes > limits::RECORD_BYTES => {
                     return Err(self.job.error_at(self.line, Cause::LongRecord));
                 }
                 None => bytes = (bytes * 2).min(limits::RECORD_BYTES + 1),
             }
         };
-        match simdutf8::compat::from_utf8(&self.buffer[..end]) {
-            Ok(text) => {
-                Ok(Window { text, first_line: self.line, last: self.ended && end == self.buffer.len() })
-            }
-            Err(error) => Err(self.undecodable(error.valid_up_to())),
+        let rest = &self.buffer[self.start..];
+        match simdutf8::compat::from_utf8(&rest[..length]) {
+            Ok(text) => Ok(Window { text, first_line: self.line, last: self.ended && length == rest.len() }),
+            Err(error) => Err(self.undecodable(self.start + error.valid_up_to())),
         }
     }
 
     /// Moves the start of the next window.
     pub fn consume(&mut self, bytes: usize, lines: u64) {
-        self.buffer.drain(..bytes);
+        self.start += bytes;
         self.line += lines;
     }
 
     fn fill(&mut self, bytes: usize) -> Result<()> {
+        if self.ended || self.buffer.len() - self.start >= bytes {
+            return Ok(());
+        }
+        self.buffer.drain(..std::mem::take(&mut self.start));
         let failed = |error| failure(self.job, error);
-        if self.decoder.is_none() && !self.ended && self.buffer.len() < bytes {
+        if self.decoder.is_none() {
             let wanted = bytes - self.buffer.len();
             self.buffer.reserve(wanted);
             let read =
@@ -108,7 +120,7 @@ impl<'a> Text<'a> {
     }
 
     fn undecodable(&self, at: usize) -> crate::Error {
-        let line = self.line + u64::from(line_ends(&self.buffer[..at]));
+        let line = self.line + u64::from(line_ends(&self.buffer[self.start..at]));
         self.job.error_at(line, Cause::Undecodable { encoding: self.encoding.name() })
     }
 }
