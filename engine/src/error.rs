@@ -21,6 +21,10 @@ pub enum Error {
     Export(#[from] ExportError),
     #[error("{file} has no column `{name}`. Its columns are {known}")]
     UnknownColumn { file: String, name: String, known: String },
+    #[error(
+        "{file} has no column with the name or the values of `{name}`. Name both, as in --key {name}=RIGHT"
+    )]
+    UnpairedKey { file: String, name: String },
     #[error("the setting `{name}` must be {allowed}")]
     Setting { name: &'static str, allowed: &'static str },
     #[error("{what} is past the limit of {limit}")]

@@ -3,13 +3,17 @@
 //! Data flows one way: `read`, `profile`, `propose`, `master`, then `compare` or `export`.
 //! The engine knows no database, HTTP or terminal.
 
+pub mod compare;
 mod engine;
 mod error;
 pub mod export;
 pub mod master;
+pub mod merge;
 pub mod names;
-pub mod plans;
+mod plans;
+pub mod profile;
 mod progress;
+mod propose;
 pub mod read;
 mod sample;
 mod settings;
@@ -20,6 +24,7 @@ pub mod wording;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use progress::Progress;
+pub use propose::{Evidence, Example};
 pub use settings::{Resources, Settings};
 
 /// Property tests try the same cases on every run.

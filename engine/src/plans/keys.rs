@@ -85,6 +85,10 @@ impl Keys {
                 return Ok(codes.values().iter().map(|&code| known[code as usize]).collect());
             }
             [only] => return Ok(only.iter().map(&mut of_one).collect()),
+            parts if KeyForm::SPLIT.contains(&self.form) => {
+                let whole = |row: usize| of_one(&parts.iter().map(|cells| cells.get(row)).join(" "));
+                return Ok((0..parts[0].rows()).map(whole).collect());
+            }
             _ => {}
         }
         let of_row = |row: usize| {
@@ -96,7 +100,7 @@ impl Keys {
                 filled |= !part.is_empty();
                 key.extend_from_slice(part.as_bytes());
                 // No text contains this byte, so (`1`, `23`) differs from (`12`, `3`).
-                key.extend((self.form != KeyForm::Joined).then_some(0xff));
+                key.push(0xff);
             }
             if filled { fingerprint(&key) } else { 0 }
         };

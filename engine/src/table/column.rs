@@ -120,6 +120,11 @@ impl Column {
         index * self.store.segment_rows()
     }
 
+    /// Whether a segment is known to be empty without reading it.
+    pub fn is_blank(&self, index: usize) -> bool {
+        self.segments[index].is_blank()
+    }
+
     pub fn segment(&self, index: usize) -> Result<Cells> {
         let array = self.segments[index].load()?;
         Ok(match &self.dictionary {
@@ -150,6 +155,18 @@ impl Column {
     /// Works on all segments in parallel. `work` is given the segment's index.
     pub fn each_segment<T: Send>(&self, work: impl Fn(usize, &Cells) -> Result<T> + Sync) -> Result<Vec<T>> {
         (0..self.segments.len()).into_par_iter().map(|index| work(index, &self.segment(index)?)).collect()
+    }
+
+    pub fn append_to(&self, builder: &mut ColumnBuilder) -> Result<()> {
+        (0..self.segment_count()).try_for_each(|index| builder.extend(self.segment(index)?.iter()))
+    }
+
+    pub fn is_ascii(&self) -> Result<bool> {
+        Ok(!self.fold_values(|| true, |all, text, _| *all &= text.is_ascii())?.contains(&false))
+    }
+
+    pub fn count_empty(&self) -> Result<u64> {
+        Ok(self.rows as u64 - self.fold_values(|| 0, |filled, _, rows| *filled += rows)?.iter().sum::<u64>())
     }
 
     /// The first rows whose cell is wanted, with the cell.

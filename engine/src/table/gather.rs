@@ -49,6 +49,9 @@ impl Column {
         // Work on a dictionary's values would cost more than work on so few cells.
         let spelled = self.dictionary.as_ref().filter(|dictionary| rows.len() * 4 < dictionary.len());
         let segment = |rows: &[Row]| {
+            if rows.iter().all(|&row| row == NO_ROW) {
+                return Ok(self.store.blank(rows.len(), self.dictionary.is_some() && spelled.is_none()));
+            }
             let array = if spilled { self.gather_from_disk(rows)? } else { self.gather(&loaded, rows) };
             self.store.keep(match spelled {
                 Some(dictionary) => datafusion::arrow::compute::take(dictionary.as_ref(), &array, None)?,
@@ -110,11 +113,15 @@ impl Column {
         let whole = rows.min(self.rows) / size;
         let mut segments = self.segments[..whole].to_vec();
         for index in whole..rows.div_ceil(size) {
-            let old = self.segments.get(index).map(|segment| segment.load()).transpose()?;
-            let kept = old.as_ref().map_or(0, |array| array.len());
-            let places =
-                (0..size.min(rows - index * size)).map(|offset| (usize::from(offset >= kept), offset));
-            segments.push(self.store.keep(self.interleave(old.as_slice(), places))?);
+            let length = size.min(rows - index * size);
+            segments.push(match self.segments.get(index).filter(|old| !old.is_blank()) {
+                Some(old) => {
+                    let old = [old.load()?];
+                    let places = (0..length).map(|offset| (usize::from(offset >= old[0].len()), offset));
+                    self.store.keep(self.interleave(&old, places))?
+                }
+                None => self.store.blank(length, self.dictionary.is_some()),
+            });
         }
         Ok(Self::new(&self.store, rows, self.dictionary.clone(), segments))
     }

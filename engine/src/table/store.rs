@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use datafusion::arrow::array::{Array, ArrayRef, RecordBatch};
+use datafusion::arrow::array::{Array, ArrayRef, LargeStringArray, RecordBatch, UInt32Array};
 use datafusion::arrow::error::ArrowError;
 use datafusion::arrow::ipc::{reader::StreamReader, writer::StreamWriter};
 
@@ -50,6 +50,10 @@ impl Store {
         self.segment_rows
     }
 
+    pub fn temp_dir(&self) -> &Path {
+        &self.temp_dir
+    }
+
     pub fn spilled_bytes(&self) -> u64 {
         self.spilled.load(Relaxed)
     }
@@ -67,6 +71,11 @@ impl Store {
             Err(_) => self.spill(array)?,
         };
         Ok(Arc::new(Segment { store: Arc::clone(self), place }))
+    }
+
+    /// Empty cells take no room, so a dataset costs nothing for the records that it has no part in.
+    pub(super) fn blank(self: &Arc<Self>, rows: usize, coded: bool) -> Arc<Segment> {
+        Arc::new(Segment { store: Arc::clone(self), place: Place::Blank { rows, coded } })
     }
 
     fn spill(&self, array: ArrayRef) -> Result<Place> {
@@ -118,6 +127,7 @@ pub(super) struct Segment {
 enum Place {
     Memory { array: ArrayRef, bytes: usize },
     Disk { offset: u64, bytes: usize },
+    Blank { rows: usize, coded: bool },
 }
 
 impl Segment {
@@ -125,7 +135,13 @@ impl Segment {
         match &self.place {
             Place::Memory { array, .. } => Ok(Arc::clone(array)),
             Place::Disk { offset, bytes } => self.store.fetch(*offset, *bytes),
+            Place::Blank { rows, coded: true } => Ok(Arc::new(UInt32Array::from(vec![0; *rows]))),
+            Place::Blank { rows, coded: false } => Ok(Arc::new(LargeStringArray::new_repeated("", *rows))),
         }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        matches!(self.place, Place::Blank { .. })
     }
 
     pub fn is_spilled(&self) -> bool {

@@ -1,8 +1,11 @@
 //! The form in which values are compared.
 
 use unicode_normalization::UnicodeNormalization;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::number::Plain;
+use crate::Result;
+use crate::table::Column;
 
 /// Numbers by value, ISO dates by instant, and text without case, spacing and light punctuation.
 ///
@@ -22,6 +25,18 @@ pub fn canonical<'a>(text: &'a str, out: &'a mut String) -> &'a str {
     }
     // A cell of punctuation alone is still a value.
     if out.is_empty() { text } else { out }
+}
+
+/// A hash of each cell's canonical form. An empty cell has 0.
+pub fn canonical_hashes(column: &Column) -> Result<Vec<u64>> {
+    let parts = column.each_segment(|_, cells| {
+        let scratch = &mut String::new();
+        let hash = |text: &str| {
+            if text.is_empty() { 0 } else { xxh3_64(canonical(text, scratch).as_bytes()).max(1) }
+        };
+        Ok(cells.iter().map(hash).collect::<Vec<_>>())
+    })?;
+    Ok(parts.concat())
 }
 
 /// Whether two cells mean the same.

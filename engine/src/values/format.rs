@@ -56,6 +56,8 @@ pub struct Extent {
     pub utc: bool,
     /// Some times came with no offset.
     pub local: bool,
+    /// Some times are finer than a microsecond.
+    pub nanoseconds: bool,
 }
 
 impl Extent {
@@ -77,6 +79,7 @@ impl Extent {
             months: self.months | other.months,
             utc: self.utc | other.utc,
             local: self.local | other.local,
+            nanoseconds: self.nanoseconds | other.nanoseconds,
         }
     }
 }
@@ -86,6 +89,13 @@ impl Format {
     fn read<'a>(self, base: BaseType, text: &'a str, out: &'a mut String) -> Option<&'a str> {
         match base {
             BaseType::Text => return Some(text),
+            BaseType::Decimal
+                if self.base == base
+                    && let Some(number) = Plain::of(text).filter(|number| number.is_padded()) =>
+            {
+                out.clear();
+                Plain { whole: number.reduced().whole, ..number }.write(out);
+            }
             BaseType::Decimal => drop(number::parse(text, self.decimal_mark, out)?),
             BaseType::Date | BaseType::Timestamp => {
                 let moment = date::parse(text)?.under(self.date_order)?;
@@ -108,6 +118,7 @@ impl Format {
     pub fn fitting(self, base: BaseType, tally: &Tally) -> u64 {
         match base {
             BaseType::Text => tally.values,
+            BaseType::Decimal if self.base == base => tally.numbers(self.decimal_mark) + tally.padded,
             BaseType::Decimal => tally.numbers(self.decimal_mark),
             BaseType::Date | BaseType::Timestamp => tally.dates(self.date_order),
         }
@@ -124,6 +135,8 @@ pub struct Values {
     pub matched: Column,
     /// The type of most of `matched`.
     pub matches_as: BaseType,
+    /// Whether the column that it came from has any value, and so says anything about the type.
+    pub filled: bool,
     pub extent: Extent,
     pub currency: Option<char>,
 }
@@ -151,7 +164,9 @@ impl Values {
         };
         let mostly = |base: &BaseType| format.fitting(*base, tally) * 2 > tally.values;
         let matches_as = match format.base {
-            BaseType::Text if tally.plain == tally.values && tally.values > 0 => BaseType::Decimal,
+            BaseType::Text if (tally.plain + tally.padded) == tally.values && tally.values > 0 => {
+                BaseType::Decimal
+            }
             BaseType::Text => {
                 [tally.date_type(), BaseType::Decimal].into_iter().find(mostly).unwrap_or_default()
             }
@@ -160,13 +175,14 @@ impl Values {
         let shown = read(format.base)?;
         let matched = if matches_as == format.base { shown.clone() } else { read(matches_as)? };
         let (extent, currency) = (tally.extent(format.decimal_mark), tally.currency());
-        Ok(Self { base: format.base, shown, matched, matches_as, extent, currency })
+        Ok(Self { base: format.base, shown, matched, matches_as, filled: tally.values > 0, extent, currency })
     }
 
     /// The values of a column that has no file to settle what its own cells leave open.
-    pub fn detect(raw: &Column) -> Result<Self> {
+    pub fn detect(raw: &Column, as_text: bool) -> Result<Self> {
         let tally = Tally::of(raw)?;
-        Self::new(raw, &tally, tally.format(DecimalMark::Point, None, false))
+        let format = tally.format(DecimalMark::Point, None, false);
+        Self::new(raw, &tally, if as_text { Format { base: BaseType::Text, ..format } } else { format })
     }
 
     pub fn rows(&self) -> usize {
@@ -195,8 +211,10 @@ impl Values {
         let shown = pick(|values| &values.shown)?;
         let alike = all.iter().all(|values| values.matched.is(&values.shown));
         let matched = if alike { shown.clone() } else { pick(|values| &values.matched)? };
-        let mut used =
-            (0..).zip(all).filter(|(position, _)| choices.contains(position)).map(|(_, values)| *values);
+        let mut used = (0..)
+            .zip(all)
+            .filter(|(position, values)| values.filled && choices.contains(position))
+            .map(|(_, values)| *values);
         let first = used.next().unwrap_or(all[0]);
         Ok(used.fold(Self { shown, matched, ..*first }, |total, values| Self {
             base: total.base.with(values.base),

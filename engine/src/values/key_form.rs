@@ -15,7 +15,9 @@ pub enum KeyForm {
     Case,
     CaseAndZeros,
     Punctuation,
-    /// For a key that one side splits over several columns.
+    /// For a key that one side splits over several columns, and the other writes with separators.
+    Separated,
+    /// The same, where the other side has no separators.
     Joined,
 }
 
@@ -23,9 +25,13 @@ impl KeyForm {
     /// The looser forms of a key with the same columns on both sides, strictest first.
     pub const LOOSER: [Self; 4] = [Self::Zeros, Self::Case, Self::CaseAndZeros, Self::Punctuation];
 
+    /// The forms of a key that one side splits over several columns, strictest first.
+    pub const SPLIT: [Self; 2] = [Self::Separated, Self::Joined];
+
     /// Appends one cell of a key to `out`.
     pub fn write(self, text: &str, out: &mut String) {
         let trimmed = text.trim();
+        let trimmed = trimmed.strip_suffix("T00:00:00").unwrap_or(trimmed);
         let upper = || trimmed.chars().flat_map(char::to_uppercase);
         let number = || Plain::of(trimmed).map(Plain::reduced);
         match self {
@@ -33,9 +39,12 @@ impl KeyForm {
             Self::Zeros | Self::CaseAndZeros | Self::Punctuation if let Some(number) = number() => {
                 number.write(out)
             }
-            Self::Zeros => out.push_str(trimmed.strip_suffix("T00:00:00").unwrap_or(trimmed)),
+            Self::Zeros => out.push_str(trimmed),
+            _ if trimmed.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) => {
+                out.push_str(trimmed)
+            }
             Self::Case | Self::CaseAndZeros => out.extend(upper()),
-            Self::Punctuation | Self::Joined => {
+            Self::Punctuation | Self::Separated | Self::Joined => {
                 // Between digits a mark tells `1-23` from `12-3`, unless the other side has none to show.
                 let (mut after_digit, mut marked) = (false, false);
                 for symbol in upper() {
@@ -43,7 +52,7 @@ impl KeyForm {
                         marked = true;
                         continue;
                     }
-                    if self == Self::Punctuation && marked && after_digit && symbol.is_ascii_digit() {
+                    if self != Self::Joined && marked && after_digit && symbol.is_ascii_digit() {
                         out.push('-');
                     }
                     out.push(symbol);
@@ -64,7 +73,9 @@ impl KeyForm {
             Self::Case => "ignoring padding and letter case",
             Self::CaseAndZeros => "ignoring padding, letter case and leading zeros",
             Self::Punctuation => "ignoring padding, letter case, leading zeros and punctuation",
-            Self::Joined => "with the key's parts written together, ignoring letter case and punctuation",
+            Self::Separated | Self::Joined => {
+                "with the key's parts written together, ignoring letter case and punctuation"
+            }
         }
     }
 }

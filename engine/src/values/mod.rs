@@ -11,8 +11,8 @@ pub mod number;
 mod tally;
 mod tolerance;
 
-pub use agreement::{Verdict, verdicts};
-pub use canonical::{agree, canonical};
+pub use agreement::{Verdict, differences, verdicts};
+pub use canonical::{agree, canonical, canonical_hashes};
 pub use date::DateOrder;
 pub use format::{BaseType, Extent, Format, Values};
 pub use key_form::KeyForm;

@@ -1,5 +1,7 @@
 //! Counts how a column's cells could be read, and decides its format from the counts.
 
+use chrono::Timelike;
+
 use super::date::{self, DateOrder, Precision};
 use super::format::{BaseType, Extent, Format};
 use super::number::{self, DecimalMark, Plain};
@@ -19,6 +21,8 @@ pub struct Tally {
     pub markers: u64,
     /// Values that are plain decimals as they stand.
     pub plain: u64,
+    /// Values such as `0870`, which are numbers only if a person says so.
+    pub padded: u64,
     numbers: [u64; 2],
     /// Numbers such as `12E4`, which are codes unless the column has fractions.
     code_like: u64,
@@ -57,7 +61,10 @@ impl Tally {
             self.markers += rows;
         } else {
             self.values += rows;
-            if !text.as_bytes()[0].is_ascii_alphabetic() {
+            if let Some(number) = Plain::of(text) {
+                self.padded += rows;
+                self.extents.iter_mut().for_each(|extent| extent.add(number));
+            } else if !text.as_bytes()[0].is_ascii_alphabetic() {
                 (0..MARKS.len()).for_each(|mark| self.add_written(mark, text, rows, scratch));
             }
             self.add_date(text, rows);
@@ -89,6 +96,7 @@ impl Tally {
             for extent in &mut self.extents {
                 extent.months |= moment.precision == Precision::Month;
                 extent.utc |= moment.precision == Precision::Utc;
+                extent.nanoseconds |= moment.at.nanosecond() % 1000 != 0;
                 extent.local |= moment.precision == Precision::Local;
             }
         }
@@ -99,6 +107,7 @@ impl Tally {
         self.blanks += other.blanks;
         self.markers += other.markers;
         self.plain += other.plain;
+        self.padded += other.padded;
         self.code_like += other.code_like;
         self.timed |= other.timed;
         self.numbers = std::array::from_fn(|mark| self.numbers[mark] + other.numbers[mark]);
@@ -114,7 +123,7 @@ impl Tally {
     pub fn numbers(&self, mark: DecimalMark) -> u64 {
         let has_fractions = self.extents[mark as usize].scale > 0;
         let codes = if has_fractions { 0 } else { self.code_like };
-        if self.currencies.len() > 1 { 0 } else { self.numbers[mark as usize] - codes }
+        if self.has_mixed_currencies() { 0 } else { self.numbers[mark as usize] - codes }
     }
 
     pub fn dates(&self, order: Option<DateOrder>) -> u64 {
@@ -123,6 +132,10 @@ impl Tally {
 
     pub fn extent(&self, mark: DecimalMark) -> Extent {
         self.extents[mark as usize]
+    }
+
+    pub fn has_mixed_currencies(&self) -> bool {
+        self.currencies.len() > 1
     }
 
     pub fn currency(&self) -> Option<char> {

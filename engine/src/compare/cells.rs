@@ -1,0 +1,60 @@
+//! Which cells of two paired columns differ.
+
+use itertools::Itertools;
+
+use super::CompareOptions;
+use crate::Result;
+use crate::profile::TypedColumn;
+use crate::table::{Column, NO_ROW, Row};
+use crate::values::{Verdict, verdicts};
+
+/// The left rows whose cell differs from their partner's. A value differs from an empty cell.
+pub(super) fn differing(
+    left: &TypedColumn,
+    right: &TypedColumn,
+    partner: &[Row],
+    options: &CompareOptions,
+) -> Result<Vec<Row>> {
+    let aligned = right.raw.take(partner)?;
+    let unequal = left.raw.each_segment(|index, cells| {
+        let (others, start) = (aligned.segment(index)?, left.raw.segment_start(index));
+        let rows = (0..cells.rows())
+            .filter(|&offset| partner[start + offset] != NO_ROW && cells.get(offset) != others.get(offset));
+        Ok(rows.map(|offset| (start + offset) as Row).collect_vec())
+    })?;
+    // Cells that are written alike mean the same, unless their files read them differently.
+    let both_typed = left.values.matches_as == right.values.matches_as;
+    let read_differently = both_typed
+        && (left.format.decimal_mark, left.format.date_order)
+            != (right.format.decimal_mark, right.format.date_order);
+    let mut rows = if read_differently && !options.exact {
+        partner.iter().positions(|&row| row != NO_ROW).map(|row| row as Row).collect()
+    } else {
+        unequal.concat()
+    };
+    let cells = |rows: &[Row], ours: &Column, theirs: &Column| -> Result<_> {
+        Ok((ours.take(rows)?, theirs.take(&rows.iter().map(|&row| partner[row as usize]).collect_vec())?))
+    };
+    let (ours, theirs) = (&left.values, &right.values);
+    let other_currency = ours.currency.zip(theirs.currency).is_some_and(|(ours, theirs)| ours != theirs);
+    if !options.exact && !other_currency {
+        for (ours, theirs) in [(&ours.matched, &theirs.matched), (&ours.shown, &theirs.shown)] {
+            let (ours, theirs) = cells(&rows, ours, theirs)?;
+            let mut verdicts = verdicts(&ours, &theirs)?.into_iter();
+            rows.retain(|_| matches!(verdicts.next(), Some(Verdict::Differ | Verdict::OneEmpty)));
+        }
+    }
+    if let Some(tolerance) = options.tolerance.as_ref().filter(|_| !other_currency) {
+        let (ours, theirs) = cells(&rows, &ours.matched, &theirs.matched)?;
+        let allowed = ours.each_segment(|index, cells| {
+            Ok(cells
+                .iter()
+                .zip(theirs.segment(index)?.iter())
+                .map(|(a, b)| tolerance.allows(a, b))
+                .collect_vec())
+        })?;
+        let mut allowed = allowed.into_iter().flatten();
+        rows.retain(|_| allowed.next() == Some(false));
+    }
+    Ok(rows)
+}

@@ -1,0 +1,216 @@
+//! The master so far, as datasets are added to it in merge order.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{AttributeId, DatasetRecipe, Joined, Links, Mapping, MappingKind, RecipeError, Sections};
+use crate::Result;
+use crate::names::{self, Namer};
+use crate::profile::{ColumnType, Dataset, Role, Statistics, TypedColumn};
+use crate::table::Column;
+use crate::values::{BaseType, Values};
+use crate::wording::{excerpt, list};
+
+#[derive(Default)]
+pub struct Draft {
+    pub records: usize,
+    pub attributes: Vec<Attribute>,
+    pub members: Vec<Member>,
+    /// The attributes that the first dataset's key fills.
+    pub key: Vec<usize>,
+    ids: Namer,
+}
+
+pub struct Attribute {
+    pub id: AttributeId,
+    /// The earliest value of each record. Later datasets join and are compared with these, so that
+    /// survivorship never changes a link.
+    pub values: Values,
+    pub sources: Vec<Source>,
+    /// The folded headers of the columns that fill it.
+    pub headers: Vec<String>,
+    /// The attribute that fixes its value, if it is derived.
+    pub determined_by: Option<AttributeId>,
+    /// Of the column that started it.
+    pub kind: ColumnType,
+    pub role: Role,
+    pub statistics: Arc<Statistics>,
+    /// Roughly how many distinct values it has now.
+    pub distinct: u64,
+}
+
+/// A column, or a section of one, that gives an attribute values.
+pub struct Source {
+    pub member: usize,
+    pub column: usize,
+    pub is_section: bool,
+    /// In the order of the records that there were once it had joined.
+    pub values: Values,
+}
+
+pub struct Member {
+    pub dataset: Dataset,
+    pub recipe: DatasetRecipe,
+    pub links: Links,
+}
+
+impl Draft {
+    /// One dataset alone, with an attribute for each column, in order.
+    pub fn of(dataset: Dataset) -> Result<Self> {
+        let (recipe, joined) =
+            (DatasetRecipe::of(&dataset), Joined::new(&dataset, Links::appended(0, dataset.rows())?)?);
+        let mut draft = Self::default();
+        draft.add(dataset, recipe, joined)?;
+        Ok(draft)
+    }
+
+    pub fn find(&self, id: &AttributeId) -> Option<usize> {
+        self.attributes.iter().position(|attribute| attribute.id == *id)
+    }
+
+    /// The attribute that a recipe's entry for `dataset` names.
+    pub fn position(&self, id: &AttributeId, dataset: &Dataset) -> Result<usize> {
+        let known =
+            || list(self.attributes.iter().map(|attribute| format!("`{}`", excerpt(&attribute.id.0))));
+        Ok(self.find(id).ok_or_else(|| RecipeError::UnknownAttribute {
+            file: dataset.label(),
+            id: id.0.clone(),
+            known: known(),
+        })?)
+    }
+
+    pub fn key_columns(&self, attributes: &[usize]) -> Vec<&Column> {
+        attributes.iter().map(|&attribute| &self.attributes[attribute].values.shown).collect()
+    }
+
+    /// Keeps an id from being given to a column that does not ask for it.
+    pub fn reserve(&mut self, id: &AttributeId) {
+        if !self.ids.has(&id.0) {
+            self.ids.claim(&id.0);
+        }
+    }
+
+    pub fn is_reserved(&self, id: &AttributeId) -> bool {
+        self.ids.has(&id.0)
+    }
+
+    /// Adds a dataset. The recipe has one entry per column, in the file's order.
+    pub fn add(&mut self, dataset: Dataset, mut recipe: DatasetRecipe, joined: Joined) -> Result<()> {
+        let mut sources = Vec::new();
+        for (position, (column, entry)) in dataset.columns.iter().zip(&mut recipe.columns).enumerate() {
+            let (mapping, aligned) = (&mut entry.mapping, &joined.aligned[position]);
+            let source = |values, is_section| Source {
+                member: self.members.len(),
+                column: position,
+                is_section,
+                values,
+            };
+            if mapping.kind == MappingKind::Composite && !mapping.is_detail() {
+                let sections = Sections::of(mapping);
+                for (section, id) in mapping.attributes.iter().enumerate() {
+                    let attribute = self.position(id, &dataset)?;
+                    let as_text = self.attributes[attribute].values.base == BaseType::Text;
+                    sources
+                        .push((attribute, source(sections.values(&aligned.shown, section, as_text)?, true)));
+                }
+            } else if mapping.kind != MappingKind::Skip && !mapping.is_detail() {
+                let source = source(aligned.clone(), false);
+                sources.push((self.attribute_for(&dataset, column, mapping, aligned), source));
+            }
+        }
+        sources.sort_by_key(|(_, source)| source.is_section);
+        for (attribute, source) in sources {
+            let (attribute, column) = (&mut self.attributes[attribute], &dataset.columns[source.column]);
+            if !source.is_section {
+                attribute.headers.extend(column.named.then(|| names::folded(&column.name)));
+                let added =
+                    column.statistics.distinct * joined.links.new_records() / dataset.rows().max(1) as u64;
+                let keeps_growing = column.kind != ColumnType::Enumeration;
+                attribute.distinct = column
+                    .statistics
+                    .distinct
+                    .max(attribute.distinct + if keeps_growing { added } else { 0 });
+            }
+            attribute.sources.push(source);
+        }
+        self.records = joined.links.row_of.len();
+        let (records, member) = (self.records, self.members.len());
+        self.attributes.par_iter_mut().try_for_each(|attribute| attribute.fill(records, member))?;
+        if self.key.is_empty() && joined.links.known == 0 {
+            let filled =
+                dataset.key().iter().map(|&position| self.find(recipe.columns[position].mapping.filled()?));
+            self.key = filled.collect::<Option<_>>().unwrap_or_default();
+        }
+        self.members.push(Member { dataset, recipe, links: joined.links });
+        Ok(())
+    }
+
+    /// The attribute that a column fills whole, started now if there is none yet.
+    fn attribute_for(
+        &mut self,
+        dataset: &Dataset,
+        column: &TypedColumn,
+        mapping: &mut Mapping,
+        aligned: &Values,
+    ) -> usize {
+        let determined_by =
+            mapping.attributes.first().filter(|_| mapping.kind == MappingKind::Determined).cloned();
+        let id = mapping.filled().cloned().unwrap_or_else(|| {
+            let name = match &determined_by {
+                Some(determinant) if !column.named => format!("By {determinant}"),
+                _ => column.name.clone(),
+            };
+            let taken = self.ids.has(&name);
+            let id =
+                AttributeId(self.ids.claim(&if taken { format!("{name} ({})", dataset.name) } else { name }));
+            mapping.into.insert(id).clone()
+        });
+        self.reserve(&id);
+        self.find(&id).unwrap_or_else(|| {
+            self.attributes.push(Attribute {
+                id,
+                values: aligned.clone(),
+                sources: Vec::new(),
+                headers: Vec::new(),
+                determined_by,
+                kind: column.kind,
+                role: column.role,
+                statistics: Arc::new(column.statistics.clone()),
+                distinct: 0,
+            });
+            self.attributes.len() - 1
+        })
+    }
+}
+
+impl Attribute {
+    /// Takes from one member's sources what the records still lack.
+    fn fill(&mut self, records: usize, member: usize) -> Result<()> {
+        self.values = self.values.resized(records)?;
+        let fresh = self
+            .sources
+            .iter()
+            .filter(|source| source.member == member && !source.values.shown.is(&self.values.shown));
+        let all = std::iter::once(&self.values).chain(fresh.map(|source| &source.values)).collect_vec();
+        if all.len() > 1 {
+            self.values = Values::pick(&all, &super::survivorship::first_filled(&all)?)?;
+        }
+        Ok(())
+    }
+
+    /// Whether nearly every value of the column that started it was different.
+    pub fn is_key_like(&self) -> bool {
+        self.statistics.is_key_like()
+    }
+}
+
+impl<'a> Sections<'a> {
+    pub fn of(mapping: &'a Mapping) -> Self {
+        Self {
+            separators: mapping.separators.as_deref().unwrap_or(Self::USUAL_SEPARATORS),
+            count: mapping.attributes.len(),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! The finished master, and the tables through which every cell of its datasets can be found again.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::survivorship::{Survivors, survivors};
+use super::{AttributeId, AttributeRecipe, Draft, MappingKind, Member, Recipe, RecipeError};
+use crate::export::{Field, Sheet};
+use crate::table::{Column, ColumnBuilder, NO_ROW, Row, Store};
+use crate::wording::list;
+use crate::{Result, names};
+
+pub struct Master {
+    pub draft: Draft,
+    /// In the recipe's order.
+    pub attributes: Vec<Finished>,
+}
+
+pub struct Finished {
+    /// In the draft.
+    pub position: usize,
+    pub recipe: AttributeRecipe,
+    pub survivors: Survivors,
+}
+
+impl Finished {
+    pub fn conflicts(&self) -> u64 {
+        self.survivors.outcomes.iter().map(|outcome| outcome.lost.len() as u64).sum()
+    }
+
+    fn field(&self) -> Field {
+        Field::values(&self.recipe.name, &self.survivors.values)
+    }
+}
+
+impl Master {
+    /// Applies the recipe's names, order, priority and survivorship to a draft with all its datasets.
+    pub fn finish(draft: Draft, recipe: &Recipe) -> Result<Self> {
+        let member = |name: &String| {
+            let known = || list(draft.members.iter().map(|member| format!("`{}`", member.recipe.name)));
+            let found = draft.members.iter().position(|member| member.recipe.name == *name);
+            found.ok_or_else(|| RecipeError::UnknownDataset { name: name.clone(), known: known() })
+        };
+        let listed: Vec<usize> = recipe.priority.iter().map(member).try_collect()?;
+        let priority = listed.into_iter().chain(0..draft.members.len()).unique().collect_vec();
+        let mut entries = recipe
+            .attributes
+            .iter()
+            .filter_map(|entry| Some((draft.find(&entry.id)?, entry.clone())))
+            .collect_vec();
+        for (position, attribute) in draft.attributes.iter().enumerate() {
+            if entries.iter().all(|entry| entry.0 != position) {
+                let (id, name) = (attribute.id.clone(), attribute.id.0.clone());
+                entries.push((position, AttributeRecipe { id, name, survivorship: Default::default() }));
+            }
+        }
+        if let Some(name) = entries.iter().map(|(_, entry)| &entry.name).duplicates().next() {
+            return Err(RecipeError::Repeated { what: "attribute", name: name.clone() }.into());
+        }
+        entries
+            .iter()
+            .flat_map(|(_, entry)| entry.survivorship.datasets())
+            .try_for_each(|name| member(name).map(drop))?;
+        let finish = |(position, recipe): (usize, AttributeRecipe)| {
+            let survivors = survivors(&draft, &draft.attributes[position], &recipe.survivorship, &priority)?;
+            Ok(Finished { position, recipe, survivors })
+        };
+        let attributes = entries.into_par_iter().map(finish).collect::<Result<_>>()?;
+        Ok(Self { draft, attributes })
+    }
+
+    pub fn at(&self, position: usize) -> Option<&Finished> {
+        self.attributes.iter().find(|attribute| attribute.position == position)
+    }
+
+    /// What an attribute is called now.
+    pub fn name(&self, id: &AttributeId) -> String {
+        let found = self.attributes.iter().find(|attribute| attribute.recipe.id == *id);
+        found.map_or(&id.0, |attribute| &attribute.recipe.name).clone()
+    }
+
+    pub fn table(&self, with_derived: bool) -> Sheet {
+        let shown = |attribute: &&Finished| {
+            with_derived || self.draft.attributes[attribute.position].determined_by.is_none()
+        };
+        Sheet::new("master", self.attributes.iter().filter(shown).map(Finished::field))
+    }
+
+    /// For each record, the row of each dataset that fills it.
+    pub fn links(&self) -> Sheet {
+        let records = self.draft.records;
+        let rows = self
+            .draft
+            .members
+            .iter()
+            .map(|member| Field::rows(&member.recipe.name, member.links.row_of.clone(), records));
+        Sheet::new(
+            "links",
+            std::iter::once(Field::rows("record", (0..records as Row).collect(), records)).chain(rows),
+        )
+    }
+
+    /// Every cell that lost to a different value, by record.
+    pub fn conflicts(&self, store: &Arc<Store>) -> Result<Sheet> {
+        let mut texts: [_; 6] = std::array::from_fn(|_| ColumnBuilder::new(store));
+        let (mut records, mut rows) = (Vec::new(), Vec::new());
+        for attribute in &self.attributes {
+            let sources = &self.draft.attributes[attribute.position].sources;
+            for (source, outcome) in sources.iter().zip(&attribute.survivors.outcomes) {
+                let Member { dataset, links, .. } = &self.draft.members[source.member];
+                for &winner in &outcome.lost_to {
+                    let winner = &self.draft.members[sources[winner as usize].member].dataset.name;
+                    let labels = [
+                        (0, &attribute.recipe.name),
+                        (2, winner),
+                        (4, &dataset.name),
+                        (5, &dataset.columns[source.column].id),
+                    ];
+                    labels.into_iter().try_for_each(|(column, label)| texts[column].push(label))?;
+                }
+                attribute.survivors.values.shown.take(&outcome.lost)?.append_to(&mut texts[1])?;
+                source.values.shown.take(&outcome.lost)?.append_to(&mut texts[3])?;
+                records.extend(&outcome.lost);
+                rows.extend(outcome.lost.iter().map(|&record| links.row_of[record as usize]));
+            }
+        }
+        let order = (0..records.len() as Row).sorted_by_key(|&index| records[index as usize]).collect_vec();
+        let [records, rows] =
+            [records, rows].map(|all: Vec<Row>| order.iter().map(|&index| all[index as usize]).collect_vec());
+        let mut fields = vec![Field::rows("record", records.clone(), order.len())];
+        for attribute in self.draft.key.iter().filter_map(|&position| self.at(position)) {
+            fields.push(Field::values(&attribute.recipe.name, &attribute.survivors.values.take(&records)?));
+        }
+        for (name, texts) in
+            ["attribute", "kept", "keptFrom", "lost", "dataset", "column"].into_iter().zip(texts)
+        {
+            fields.push(Field::text(name, texts.finish()?.take(&order)?));
+        }
+        fields.push(Field::rows("row", rows, order.len()));
+        Ok(Sheet::new("conflicts", fields))
+    }
+
+    /// One row for each column that fills an attribute.
+    pub fn lineage(&self, store: &Arc<Store>) -> Result<Sheet> {
+        let mut rows = Vec::new();
+        for attribute in &self.attributes {
+            for (source, outcome) in
+                self.draft.attributes[attribute.position].sources.iter().zip(&attribute.survivors.outcomes)
+            {
+                let Member { dataset, recipe, .. } = &self.draft.members[source.member];
+                let names = [&attribute.recipe.name, &dataset.name, &dataset.columns[source.column].id]
+                    .map(String::clone);
+                let kind = recipe.columns[source.column].mapping.kind.label().to_owned();
+                rows.push(
+                    names
+                        .into_iter()
+                        .chain([kind, outcome.won.to_string(), outcome.lost.len().to_string()])
+                        .collect_vec(),
+                );
+            }
+        }
+        let names = ["attribute", "dataset", "column", "mapping", "valuesKept", "conflicts"];
+        let field = |(index, name): (usize, &str)| {
+            Ok(Field::text(name, Column::from_texts(store, rows.iter().map(|row| &row[index]))?))
+        };
+        Ok(Sheet::new("lineage", names.into_iter().enumerate().map(field).collect::<Result<Vec<_>>>()?))
+    }
+
+    /// The rows of one dataset that the master does not hold in full, each with its record.
+    pub fn details(&self, member: &Member) -> Result<Option<Sheet>> {
+        let rows = member.links.details();
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        let records = rows
+            .iter()
+            .map(|&row| member.links.record_of.get(row as usize).copied().unwrap_or(NO_ROW))
+            .collect();
+        let mut fields =
+            vec![Field::rows("record", records, rows.len()), Field::rows("row", rows.clone(), rows.len())];
+        for (column, entry) in member.dataset.columns.iter().zip(&member.recipe.columns) {
+            if entry.mapping.kind != MappingKind::Skip {
+                fields.push(Field::values(&column.name, &column.values.take(&rows)?));
+            }
+        }
+        Ok(Some(Sheet::new(&format!("details-{}", file_name_part(&member.recipe.name)), fields)))
+    }
+}
+
+/// A user's name made safe for a file name on any system.
+pub fn file_name_part(name: &str) -> String {
+    const MOST_BYTES: usize = 80;
+    let part = names::words(name).join("-");
+    part[..part.floor_char_boundary(MOST_BYTES)].to_owned()
+}

@@ -1,0 +1,293 @@
+//! All the decisions for one entity, as plain data that a person can read and edit.
+
+use std::fmt;
+use std::path::Path;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::RecipeError;
+use crate::Settings;
+use crate::profile::{ColumnType, Dataset, TypedColumn};
+use crate::read::ReadOptions;
+use crate::values::{DateOrder, DecimalMark};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Recipe {
+    pub format_version: u32,
+    /// They apply to files that the recipe does not cover.
+    #[serde(default)]
+    pub settings: Settings,
+    /// Dataset names, the one whose values win first. Any others follow in merge order.
+    #[serde(default)]
+    pub priority: Vec<String>,
+    /// In the master's order. Any others follow in the order in which they appear.
+    #[serde(default)]
+    pub attributes: Vec<AttributeRecipe>,
+    /// In merge order.
+    pub datasets: Vec<DatasetRecipe>,
+}
+
+/// What joins and mappings call an attribute. It stays when the attribute is renamed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct AttributeId(pub String);
+
+impl fmt::Display for AttributeId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct AttributeRecipe {
+    pub id: AttributeId,
+    pub name: String,
+    #[serde(default)]
+    pub survivorship: Survivorship,
+}
+
+/// Which value an attribute takes where several datasets give one. Priority breaks every tie.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Survivorship {
+    #[default]
+    Priority,
+    /// By `asOf`. A dataset with no such date is older than any with one, and newer than those before it.
+    MostRecent,
+    MostFrequent,
+    Longest,
+    /// Dataset names, the one that wins first.
+    Order(Vec<String>),
+}
+
+impl Survivorship {
+    /// The datasets that it names.
+    pub fn datasets(&self) -> &[String] {
+        if let Self::Order(names) = self { names } else { &[] }
+    }
+
+    pub fn description(&self) -> String {
+        match self {
+            Self::Priority => "by priority".to_owned(),
+            Self::MostRecent => "most recent".to_owned(),
+            Self::MostFrequent => "most frequent".to_owned(),
+            Self::Longest => "longest".to_owned(),
+            Self::Order(names) => names.join(", then "),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct DatasetRecipe {
+    pub name: String,
+    /// The name of the file that it was made from, with no folder.
+    pub file: String,
+    #[serde(default)]
+    pub reading: ReadOptions,
+    #[serde(default)]
+    pub as_of: Option<NaiveDate>,
+    /// Column ids.
+    #[serde(default)]
+    pub key: Vec<String>,
+    /// Whether keys may repeat, or be empty, where the key and the shape expect one row.
+    #[serde(default)]
+    pub repeated_keys: bool,
+    /// With none, its rows become records of their own.
+    #[serde(default)]
+    pub join: Option<Join>,
+    #[serde(default)]
+    pub shape: Shape,
+    pub columns: Vec<ColumnRecipe>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Join {
+    /// Column ids.
+    pub columns: Vec<String>,
+    pub attributes: Vec<AttributeId>,
+    /// Forbids the looser key forms, which are otherwise used wherever they collide nowhere.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
+}
+
+/// How many rows go to how many records.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Shape {
+    #[default]
+    OneToOne,
+    OneToMany,
+    ManyToOne,
+    ManyToMany,
+}
+
+impl Shape {
+    pub fn has_many_rows(self) -> bool {
+        matches!(self, Self::ManyToOne | Self::ManyToMany)
+    }
+
+    pub fn has_many_records(self) -> bool {
+        matches!(self, Self::OneToMany | Self::ManyToMany)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::OneToOne => "one to one",
+            Self::OneToMany => "one to many",
+            Self::ManyToOne => "many to one",
+            Self::ManyToMany => "many to many",
+        }
+    }
+
+    pub fn effect(self) -> &'static str {
+        match self {
+            Self::OneToOne => "Each row fills one record, and a row that finds none becomes a record.",
+            Self::OneToMany => {
+                "Each row enriches all its records, and a row that finds none is kept as a detail."
+            }
+            Self::ManyToOne => {
+                "Each record takes the columns that are constant in its rows, and the rows are kept as its details."
+            }
+            Self::ManyToMany => "The rows are kept as details, and fill nothing.",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ColumnRecipe {
+    /// Its header, or its position as in `#3` if it has none.
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: ColumnType,
+    /// What an enumeration's values are, if not text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<ColumnType>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decimal_mark: Option<DecimalMark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    pub mapping: Mapping,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum MappingKind {
+    #[default]
+    New,
+    Same,
+    Composite,
+    Determined,
+    Skip,
+}
+
+impl MappingKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::New => "NEW",
+            Self::Same => "SAME",
+            Self::Composite => "COMPOSITE",
+            Self::Determined => "DETERMINED",
+            Self::Skip => "SKIP",
+        }
+    }
+}
+
+/// A field that the kind has no use for is ignored, so that changing the kind alone is a valid edit.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Mapping {
+    pub kind: MappingKind,
+    /// What a SAME column or the sections of a COMPOSITE one fill, or what fixes a DETERMINED one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attributes: Vec<AttributeId>,
+    /// The attribute that a NEW or DETERMINED column starts. By default it is named after the column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub into: Option<AttributeId>,
+    /// The characters between the sections of a COMPOSITE column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub separators: Option<String>,
+    /// Where many rows share a record: whether the column stays out of the master, in the details
+    /// alone. By default it does if it varies within a record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<bool>,
+}
+
+impl Mapping {
+    pub fn to(kind: MappingKind, attributes: impl IntoIterator<Item = AttributeId>) -> Self {
+        Self { kind, attributes: attributes.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn is_detail(&self) -> bool {
+        self.detail == Some(true)
+    }
+
+    /// The attribute that takes the column's whole value.
+    pub fn filled(&self) -> Option<&AttributeId> {
+        match self.kind {
+            _ if self.is_detail() => None,
+            MappingKind::Same => self.attributes.first(),
+            MappingKind::New | MappingKind::Determined => self.into.as_ref(),
+            MappingKind::Composite | MappingKind::Skip => None,
+        }
+    }
+}
+
+impl DatasetRecipe {
+    /// The dataset as it was read and typed, with no join and every column NEW.
+    pub fn of(dataset: &Dataset) -> Self {
+        let column = |column: &TypedColumn| ColumnRecipe {
+            id: column.id.clone(),
+            kind: column.kind,
+            base: Some(ColumnType::of(column.format.base))
+                .filter(|&base| base != column.kind && base != ColumnType::String),
+            decimal_mark: Some(column.format.decimal_mark).filter(|&mark| mark == DecimalMark::Comma),
+            date_order: column.format.date_order,
+            mapping: Mapping::default(),
+        };
+        Self {
+            name: dataset.name.clone(),
+            file: dataset.file.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            // Rows are set aside only where the caller has a place for them.
+            reading: ReadOptions {
+                header: Some(dataset.file.reading.header),
+                set_aside_bad_rows: None,
+                ..dataset.file.options.clone()
+            },
+            as_of: None,
+            key: dataset.ids(dataset.key()),
+            repeated_keys: dataset.keys.first().is_some_and(|key| !key.unique),
+            join: None,
+            shape: Shape::OneToOne,
+            columns: dataset.columns.iter().map(column).collect(),
+        }
+    }
+}
+
+impl Recipe {
+    pub const FORMAT_VERSION: u32 = 1;
+
+    pub fn load(path: &Path) -> Result<Self, RecipeError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Versioned {
+            format_version: u32,
+        }
+        let unreadable = |cause: &dyn fmt::Display| RecipeError::Unreadable {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        };
+        let file = std::fs::File::open(path).map_err(|error| unreadable(&error))?;
+        let text = std::io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(file))
+            .map_err(|error| unreadable(&error))?;
+        let text = text.trim_start_matches('\u{feff}');
+        match serde_json::from_str::<Versioned>(text).map_err(|error| unreadable(&error))?.format_version {
+            Self::FORMAT_VERSION => serde_json::from_str(text).map_err(|error| unreadable(&error)),
+            found => Err(RecipeError::Version { path: path.to_owned(), found }),
+        }
+    }
+}

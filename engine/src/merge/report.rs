@@ -1,0 +1,242 @@
+//! What a merge did and why, as plain data for the command line, the API and the pages to render.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Account;
+use crate::master::{AttributeId, MappingKind, Master, Member, Recipe, Shape, Survivorship};
+use crate::profile::{ColumnProfile, ColumnType, Profile};
+use crate::propose::Evidence;
+use crate::values::KeyForm;
+use crate::wording::{count, number, percent};
+use crate::{Engine, Result};
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MergeReport {
+    pub records: u64,
+    /// Cells that lost to a different value.
+    pub conflicts: u64,
+    /// What a record is, such as "One record per `TradeId`".
+    pub grain: String,
+    /// A column of the first dataset by which its rows could be grouped into fewer records.
+    pub coarser_key: Option<String>,
+    /// Dataset names, the one whose values win first.
+    pub priority: Vec<String>,
+    pub attributes: Vec<AttributeReport>,
+    pub datasets: Vec<DatasetReport>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AttributeReport {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ColumnType,
+    /// The attribute that fixes its value, if it is derived.
+    pub determined_by: Option<String>,
+    pub survivorship: Survivorship,
+    /// Records that have a value.
+    pub filled: u64,
+    pub conflicts: u64,
+    pub sources: Vec<SourceReport>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceReport {
+    pub dataset: String,
+    pub column: String,
+    /// Records that took their value from it.
+    pub kept: u64,
+    pub conflicts: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DatasetReport {
+    pub name: String,
+    #[serde(flatten)]
+    pub profile: Profile<ColumnReport>,
+    /// There is none if no row found a record.
+    pub join: Option<JoinReport>,
+    pub new_records: u64,
+    /// Rows that are kept as details.
+    pub details: u64,
+    /// The dataset of which it is a later export, and over which its values win.
+    pub supersedes: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct JoinReport {
+    pub columns: Vec<String>,
+    pub attributes: Vec<String>,
+    /// Rows of this file that found a record.
+    pub matched_rows: u64,
+    pub matched_keys: u64,
+    pub shape: Shape,
+    pub form: KeyForm,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ColumnReport {
+    #[serde(flatten)]
+    pub profile: ColumnProfile,
+    pub mapping: MappingReport,
+    /// Attribute names, best first.
+    pub potential_matches: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MappingReport {
+    pub kind: MappingKind,
+    /// What it fills, or for DETERMINED what fixes it.
+    pub attributes: Vec<String>,
+    /// The attribute that it starts.
+    pub into: Option<String>,
+    /// Whether only the details hold it.
+    pub detail: bool,
+    pub evidence: Evidence,
+}
+
+impl MergeReport {
+    pub(super) fn new(
+        engine: &Engine,
+        master: &Master,
+        accounts: &[Account],
+        recipe: &Recipe,
+    ) -> Result<Self> {
+        let draft = &master.draft;
+        let datasets = draft
+            .members
+            .iter()
+            .zip(accounts)
+            .map(|(member, account)| DatasetReport::new(master, member, account));
+        let datasets: Vec<DatasetReport> = datasets.try_collect()?;
+        let attributes = master.attributes.iter().map(|finished| {
+            let (attribute, base) = (&draft.attributes[finished.position], finished.survivors.values.base);
+            let sources =
+                attribute.sources.iter().zip(&finished.survivors.outcomes).map(|(source, outcome)| {
+                    SourceReport {
+                        dataset: datasets[source.member].name.clone(),
+                        column: datasets[source.member].profile.columns[source.column].profile.name.clone(),
+                        kept: outcome.won,
+                        conflicts: outcome.lost.len() as u64,
+                    }
+                });
+            AttributeReport {
+                name: finished.recipe.name.clone(),
+                kind: if attribute.kind == ColumnType::Enumeration {
+                    attribute.kind
+                } else {
+                    ColumnType::of(base)
+                },
+                determined_by: attribute.determined_by.as_ref().map(|id| master.name(id)),
+                survivorship: finished.recipe.survivorship.clone(),
+                filled: finished.survivors.outcomes.iter().map(|outcome| outcome.won).sum(),
+                conflicts: finished.conflicts(),
+                sources: sources.collect(),
+            }
+        });
+        let attributes = attributes.collect_vec();
+        let first = draft.members.first();
+        let coarser = first
+            .filter(|first| first.links.shape == Shape::OneToOne)
+            .map(|first| engine.coarser_key(&first.dataset, &recipe.settings));
+        let key = draft.key.iter().map(|&position| master.name(&draft.attributes[position].id)).join("` + `");
+        Ok(Self {
+            records: draft.records as u64,
+            conflicts: attributes.iter().map(|attribute| attribute.conflicts).sum(),
+            grain: match first {
+                Some(first) if key.is_empty() => format!("One record per row of {}", first.recipe.name),
+                _ => format!("One record per `{key}`"),
+            },
+            coarser_key: first
+                .zip(coarser.transpose()?.flatten())
+                .map(|(first, position)| first.dataset.columns[position].id.clone()),
+            priority: recipe.priority.clone(),
+            attributes,
+            datasets,
+        })
+    }
+}
+
+impl DatasetReport {
+    fn new(master: &Master, member: &Member, account: &Account) -> Result<Self> {
+        let Member { dataset, recipe, links } = member;
+        let names = |ids: &[AttributeId]| ids.iter().map(|id| master.name(id)).collect_vec();
+        // A column with no header is called after the attribute that it fills.
+        let mut dataset = dataset.clone();
+        let mut namer = crate::names::Namer::default();
+        dataset
+            .columns
+            .iter()
+            .filter(|column| column.named)
+            .for_each(|column| drop(namer.claim(&column.name)));
+        for (column, entry) in
+            dataset.columns.iter_mut().zip(&recipe.columns).filter(|(column, _)| !column.named)
+        {
+            let attribute = entry.mapping.filled().or(entry.mapping.attributes.first());
+            column.name = namer.claim(&attribute.map_or_else(|| column.name.clone(), |id| master.name(id)));
+        }
+        let column = |position: usize| -> Result<ColumnReport> {
+            let mapping = &recipe.columns[position].mapping;
+            let into = mapping.into.as_ref().filter(|_| !mapping.is_detail()).map(|id| master.name(id));
+            let potential =
+                account.potential[position].iter().map(|&attribute| &master.draft.attributes[attribute].id);
+            Ok(ColumnReport {
+                profile: ColumnProfile::of(&dataset.columns[position])?,
+                potential_matches: mapping
+                    .attributes
+                    .iter()
+                    .chain(potential)
+                    .unique()
+                    .map(|id| master.name(id))
+                    .collect(),
+                mapping: MappingReport {
+                    kind: mapping.kind,
+                    attributes: if mapping.kind == MappingKind::New {
+                        Vec::from_iter(into.clone())
+                    } else {
+                        names(&mapping.attributes)
+                    },
+                    into,
+                    detail: mapping.is_detail(),
+                    evidence: account.findings[position].evidence.clone(),
+                },
+            })
+        };
+        let mut profile = Profile::of(&dataset, (0..dataset.columns.len()).map(column).try_collect()?)?;
+        profile.warnings.extend(account.warnings.iter().cloned());
+        let matched_rows = links.matched_rows();
+        let join = recipe.join.as_ref().zip(account.join.as_ref()).filter(|_| matched_rows > 0).map(
+            |(join, (keys, reason))| JoinReport {
+                columns: dataset.names(&join.columns.iter().filter_map(|id| dataset.find(id)).collect_vec()),
+                attributes: names(&join.attributes),
+                matched_rows,
+                matched_keys: *keys,
+                shape: links.shape,
+                form: links.form,
+                reason: format!(
+                    "{} of {} ({}) found a record, matched {}. {reason}",
+                    number(matched_rows),
+                    count(profile.rows, "row"),
+                    percent(matched_rows, profile.rows),
+                    links.form.description(),
+                ),
+            },
+        );
+        Ok(Self {
+            name: recipe.name.clone(),
+            profile,
+            join,
+            new_records: links.new_records(),
+            details: links.details().len() as u64,
+            supersedes: account.supersedes.map(|earlier| master.draft.members[earlier].recipe.name.clone()),
+        })
+    }
+}

@@ -1,0 +1,278 @@
+//! A file's columns with their names and types.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{KeyCandidate, Role, Statistics, is_named_as_id};
+use crate::names::{self, Namer};
+use crate::read::RawFile;
+use crate::settings::reaches;
+use crate::table::{Column, Row};
+use crate::values::{BaseType, Format, Tally, Values};
+use crate::wording::{count, excerpt, list};
+use crate::{Error, Result, Settings};
+
+/// A text column with this share of numbers or dates was probably meant to be all of them.
+const NEARLY_TYPED_PERCENT: f64 = 90.0;
+const EXCEPTIONS_LISTED: usize = 3;
+
+/// The type that users see. An enumeration is a label on top of one of the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ColumnType {
+    Numeric,
+    String,
+    Date,
+    Enumeration,
+}
+
+impl ColumnType {
+    pub fn of(base: BaseType) -> Self {
+        match base {
+            BaseType::Text => Self::String,
+            BaseType::Decimal => Self::Numeric,
+            BaseType::Date | BaseType::Timestamp => Self::Date,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Numeric => "Numeric",
+            Self::String => "String",
+            Self::Date => "Date",
+            Self::Enumeration => "Enumeration",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct TypedColumn {
+    /// How a recipe refers to it: its header, or its position as in `#3` if it has none.
+    pub id: String,
+    pub name: String,
+    /// Whether the name came from a header.
+    pub named: bool,
+    pub raw: Column,
+    pub tally: Tally,
+    pub format: Format,
+    pub values: Values,
+    pub statistics: Statistics,
+    pub kind: ColumnType,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    /// The file's name without its extensions, unless a recipe gives another.
+    pub name: String,
+    pub file: RawFile,
+    pub columns: Vec<TypedColumn>,
+    /// Best first, once they have been searched for.
+    pub keys: Vec<KeyCandidate>,
+}
+
+impl TypedColumn {
+    fn new(
+        name: &str,
+        headerless: bool,
+        raw: &Column,
+        tally: Tally,
+        format: Format,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let values = Values::new(raw, &tally, format)?;
+        let statistics = Statistics::of(&values)?;
+        let few = statistics.distinct < settings.enumeration_values
+            || !reaches(statistics.distinct, raw.rows() as u64, settings.enumeration_percent);
+        let enumerated = few && statistics.has_repeats() && !format.base.is_date();
+        Ok(Self {
+            id: name.to_owned(),
+            name: name.to_owned(),
+            named: !name.is_empty(),
+            raw: raw.clone(),
+            role: Role::of(name, headerless, &values, &statistics, settings),
+            kind: if enumerated { ColumnType::Enumeration } else { ColumnType::of(format.base) },
+            tally,
+            format,
+            values,
+            statistics,
+        })
+    }
+
+    /// Whether it stays text only because nothing says if its dates put the day or the month first.
+    pub fn order_is_open(&self) -> bool {
+        self.format.date_order.is_none() && self.tally.order_is_open()
+    }
+
+    /// The first cells that keep a column of nearly all numbers or dates from having that type.
+    pub fn exceptions(&self) -> Result<Vec<(Row, String)>> {
+        let fitting = self.format.fitting(self.values.matches_as, &self.tally);
+        let nearly =
+            self.format.base == BaseType::Text && reaches(fitting, self.tally.values, NEARLY_TYPED_PERCENT);
+        if nearly && fitting < self.tally.values && self.tally.padded == 0 {
+            return self.format.exceptions(self.values.matches_as, &self.raw, EXCEPTIONS_LISTED);
+        }
+        Ok(Vec::new())
+    }
+}
+
+impl Dataset {
+    pub fn new(file: RawFile, settings: &Settings) -> Result<Self> {
+        let table = &file.table;
+        let tallies: Vec<Tally> = table.columns.par_iter().map(Tally::of).collect::<Result<_>>()?;
+        // What a column leaves open is decided by the file's other columns, if they are of one mind.
+        let file_mark = tallies.iter().filter_map(Tally::own_mark).all_equal_value().ok();
+        let file_order = tallies.iter().filter_map(Tally::own_order).all_equal_value().ok();
+        let (mark, order) =
+            (settings.decimal_mark.or(file_mark).unwrap_or_default(), settings.date_order.or(file_order));
+        let typed = |((name, raw), tally): ((&String, &Column), Tally)| {
+            let format = tally.format(
+                mark,
+                order,
+                is_named_as_id(name, settings) && !names::has_word(name, &["date", "day"]),
+            );
+            TypedColumn::new(name, !file.reading.header, raw, tally, format, settings)
+        };
+        let mut columns: Vec<_> =
+            table.names.par_iter().zip(&table.columns).zip(tallies).map(typed).collect::<Result<_>>()?;
+        name_columns(&mut columns);
+        Ok(Self { name: stem(&file.path), file, columns, keys: Vec::new() })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.file.table.rows()
+    }
+
+    /// The file as messages name it.
+    pub fn label(&self) -> String {
+        self.file.path.display().to_string()
+    }
+
+    pub fn key(&self) -> &[usize] {
+        self.keys.first().map_or(&[], |key| &key.positions)
+    }
+
+    pub fn names(&self, positions: &[usize]) -> Vec<String> {
+        positions.iter().map(|&position| self.columns[position].name.clone()).collect()
+    }
+
+    pub fn ids(&self, positions: &[usize]) -> Vec<String> {
+        positions.iter().map(|&position| self.columns[position].id.clone()).collect()
+    }
+
+    /// The column with this id or name. Letter case and spacing count only where they must.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let exact =
+            |of: fn(&TypedColumn) -> &String| self.columns.iter().position(|column| of(column) == name);
+        exact(|column| &column.id).or_else(|| exact(|column| &column.name)).or_else(|| {
+            let folded = names::folded(name);
+            self.columns
+                .iter()
+                .positions(|column| column.named && names::folded(&column.name) == folded)
+                .exactly_one()
+                .ok()
+        })
+    }
+
+    pub fn position(&self, name: &str) -> Result<usize> {
+        const NAMES_LISTED: usize = 30;
+        self.find(name).ok_or_else(|| Error::UnknownColumn {
+            file: self.label(),
+            name: name.to_owned(),
+            known: list(
+                self.columns.iter().take(NAMES_LISTED).map(|column| format!("`{}`", excerpt(&column.id))),
+            ),
+        })
+    }
+
+    /// Reads one column again under another format.
+    pub fn retype(&mut self, position: usize, format: Format, settings: &Settings) -> Result<()> {
+        let old = &self.columns[position];
+        if old.format != format {
+            let header = &self.file.table.names[position];
+            let new = TypedColumn::new(
+                header,
+                !self.file.reading.header,
+                &old.raw,
+                old.tally.clone(),
+                format,
+                settings,
+            )?;
+            self.columns[position] = TypedColumn { id: old.id.clone(), name: old.name.clone(), ..new };
+        }
+        Ok(())
+    }
+
+    /// Where a row is, for a message: `line 12`, or `row 11` if the file has no lines.
+    pub fn place(&self, row: Row) -> String {
+        self.file.line_of(row).map_or_else(|| format!("row {}", row + 1), |line| format!("line {line}"))
+    }
+
+    /// What a reader of the results should know about this file and its key.
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        let mut warnings = self.reading_warnings()?;
+        match self.keys.first() {
+            None if self.rows() > 0 => {
+                warnings.push("No key tells the rows apart. Every row is kept".to_owned())
+            }
+            Some(key) => warnings.extend(key.warning(self)),
+            None => {}
+        }
+        Ok(warnings)
+    }
+
+    /// The warnings about its lines and types alone.
+    pub fn reading_warnings(&self) -> Result<Vec<String>> {
+        let mut warnings = self.file.warnings.clone();
+        for column in &self.columns {
+            let name = &column.name;
+            if column.order_is_open() {
+                warnings.push(format!(
+                    "`{name}` stays text, because its dates could put the day or the month first. \
+                     Say which with --date-order day-first or month-first"
+                ));
+            }
+            let exceptions = column.exceptions()?;
+            if !exceptions.is_empty() {
+                let what = if column.values.matches_as.is_date() { "dates" } else { "numbers" };
+                let others =
+                    column.tally.values - column.format.fitting(column.values.matches_as, &column.tally);
+                let examples = exceptions
+                    .iter()
+                    .map(|(row, text)| format!("`{}` in {}", excerpt(text), self.place(*row)));
+                warnings.push(format!(
+                    "`{name}` is text: it holds {what} but for {}, such as {}",
+                    count(others, "cell"),
+                    list(examples)
+                ));
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+/// Headers keep their names where they can. The other columns become `Date 1`, `String 2` and so on.
+fn name_columns(columns: &mut [TypedColumn]) {
+    let headers =
+        columns.iter().filter(|column| column.named).map(|column| column.name.clone()).collect_vec();
+    let mut namer = Namer::default();
+    for (column, name) in columns.iter_mut().filter(|column| column.named).zip(names::distinct(&headers)) {
+        column.name = namer.claim(&name);
+        column.id.clone_from(&column.name);
+    }
+    let mut seen = [0; 4];
+    for (position, column) in columns.iter_mut().enumerate().filter(|(_, column)| !column.named) {
+        seen[column.kind as usize] += 1;
+        column.name = namer.claim(&format!("{} {}", column.kind.label(), seen[column.kind as usize]));
+        column.id = namer.claim(&format!("#{}", position + 1));
+    }
+}
+
+fn stem(path: &Path) -> String {
+    let packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let path = if packed { &path.with_extension("") } else { path };
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

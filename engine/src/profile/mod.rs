@@ -1,0 +1,36 @@
+//! What one file is: its names, types, statistics and keys. It knows nothing of other files.
+
+mod dataset;
+mod keys;
+mod report;
+mod role;
+mod statistics;
+
+pub use dataset::{ColumnType, Dataset, TypedColumn};
+pub use keys::KeyCandidate;
+pub use report::{ColumnProfile, Profile};
+pub use role::{Role, is_generic, is_named_as_id};
+pub use statistics::Statistics;
+
+use std::path::Path;
+
+use crate::read::ReadOptions;
+use crate::{Engine, Result, Settings};
+
+/// How many confirmed keys a profile lists. Each costs a pass over all rows.
+const KEYS_LISTED: usize = 5;
+
+impl Engine {
+    /// Reads a file and types its columns.
+    pub fn dataset(&self, path: &Path, options: &ReadOptions, settings: &Settings) -> Result<Dataset> {
+        settings.validate()?;
+        self.run(|| Dataset::new(self.read(path, options)?, settings))
+    }
+
+    pub fn profile(&self, dataset: &mut Dataset, settings: &Settings) -> Result<Profile> {
+        self.run(|| {
+            self.find_keys(dataset, settings, KEYS_LISTED)?;
+            Profile::of(dataset, dataset.columns.iter().map(ColumnProfile::of).collect::<Result<_>>()?)
+        })
+    }
+}

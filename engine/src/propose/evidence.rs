@@ -1,0 +1,144 @@
+//! Why a column was mapped as it was, as data that every interface renders.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Finding, Scene};
+use crate::Result;
+use crate::master::{Mapping, MappingKind, Shape};
+use crate::table::{Column, NO_ROW, Row};
+use crate::values::{Verdict, verdicts};
+use crate::wording::{count, percent};
+
+pub(super) const EXAMPLES: usize = 3;
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Evidence {
+    /// Joined rows that have both values. A row that fills many records counts once for each.
+    pub compared: u64,
+    pub agreeing: u64,
+    /// The first rows that do not agree.
+    pub examples: Vec<Example>,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Example {
+    /// Of the dataset, counted from 1.
+    pub row: Row,
+    /// The record's key.
+    pub key: String,
+    pub value: String,
+    /// What the master, or the lookup table, has.
+    pub expected: String,
+}
+
+/// How two columns compare on all joined rows.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Agreement {
+    pub compared: u64,
+    pub agreeing: u64,
+    /// Rows that have at least one of the two values.
+    pub either: u64,
+    /// The first records that differ.
+    pub differing: Vec<Row>,
+}
+
+impl Agreement {
+    pub fn share(&self) -> f64 {
+        self.agreeing as f64 / self.compared.max(1) as f64
+    }
+
+    /// Such as "98.2% of 900,114 rows".
+    pub fn phrase(&self) -> String {
+        format!("{} of {}", percent(self.agreeing, self.compared), count(self.compared, "row"))
+    }
+}
+
+impl Scene<'_> {
+    /// Compares an attribute with cells that are in the order of the records.
+    pub(super) fn agreement(&self, attribute: usize, aligned: &Column) -> Result<Agreement> {
+        let links = &self.joined.links;
+        let mut found = Agreement::default();
+        if self.sample.joined == 0 {
+            return Ok(found);
+        }
+        let verdicts =
+            verdicts(&self.draft.attributes[attribute].values.matched, &aligned.resized(links.known)?)?;
+        for ((record, verdict), &row) in (0..).zip(verdicts).zip(&links.row_of) {
+            found.either += u64::from(verdict != Verdict::BothEmpty && row != NO_ROW);
+            found.compared += u64::from(matches!(verdict, Verdict::Agree | Verdict::Differ));
+            found.agreeing += u64::from(verdict == Verdict::Agree);
+            if verdict == Verdict::Differ && found.differing.len() < EXAMPLES {
+                found.differing.push(record);
+            }
+        }
+        Ok(found)
+    }
+
+    pub(super) fn example(&self, column: usize, record: Row, expected: String) -> Result<Example> {
+        let key: Vec<String> =
+            self.draft.key_columns(&self.draft.key).iter().map(|key| key.cell(record)).try_collect()?;
+        let value = self.joined.aligned[column].shown.cell(record)?;
+        Ok(Example {
+            row: self.joined.links.row_of[record as usize] + 1,
+            key: key.join(", "),
+            value,
+            expected,
+        })
+    }
+
+    pub(super) fn examples(
+        &self,
+        column: usize,
+        attribute: usize,
+        agreement: &Agreement,
+    ) -> Result<Vec<Example>> {
+        let master = &self.draft.attributes[attribute].values.shown;
+        agreement.differing.iter().map(|&record| self.example(column, record, master.cell(record)?)).collect()
+    }
+
+    pub(super) fn join_column(&self, attribute: usize) -> Finding {
+        let links = &self.joined.links;
+        let compared = links.row_of[..links.known].iter().filter(|&&row| row != NO_ROW).count() as u64;
+        let reason = "The rows are joined on it.".to_owned();
+        let evidence = Evidence { compared, agreeing: compared, examples: Vec::new(), reason };
+        Finding { mapping: self.mapping(MappingKind::Same, &[attribute]), evidence, lookup: Vec::new() }
+    }
+
+    pub(super) fn detail(&self, column: usize) -> Finding {
+        let reason = match self.joined.varies_at[column] {
+            Some(row) => format!(
+                "It varies within a record, first in {}, so only the details hold it.",
+                self.dataset.place(row)
+            ),
+            None if self.joined.links.shape == Shape::ManyToMany => {
+                "Many rows go to many records, so only the details hold it.".to_owned()
+            }
+            None => "Only the details hold it.".to_owned(),
+        };
+        let mapping = Mapping { detail: Some(true), ..Mapping::default() };
+        Finding { mapping, evidence: Evidence { reason, ..Evidence::default() }, lookup: Vec::new() }
+    }
+
+    pub(super) fn unmatched(&self, column: usize, potential: &[usize]) -> Finding {
+        let nearest = potential.first().map(|&attribute| (attribute, self.sample.compare(column, attribute)));
+        let reason = match nearest {
+            _ if self.draft.members.is_empty() => "The first dataset starts the master.".to_owned(),
+            _ if self.dataset.columns[column].statistics.filled == 0 => "It is empty.".to_owned(),
+            _ if self.sample.joined == 0 => {
+                "No row is joined, so there is nothing to compare it with.".to_owned()
+            }
+            Some((attribute, seen)) if seen.agreeing * 2 >= seen.compared && seen.compared > 0 => format!(
+                "It agrees with `{}` in {}{}, which is too little, or could be chance.",
+                self.draft.attributes[attribute].id,
+                seen.phrase(),
+                if self.sample.is_complete() { "" } else { " of a sample" },
+            ),
+            _ => "No attribute has its values, or fixes them.".to_owned(),
+        };
+        Finding { evidence: Evidence { reason, ..Evidence::default() }, ..Finding::default() }
+    }
+}

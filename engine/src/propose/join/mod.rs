@@ -1,0 +1,213 @@
+//! Finds the columns on which a dataset joins the master, and the shape of that join.
+
+mod candidates;
+mod overlap;
+mod support;
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use self::candidates::{Candidate, Candidates};
+use self::overlap::Overlap;
+use super::Namesakes;
+use crate::master::{Draft, Matches, Shape};
+use crate::profile::Dataset;
+use crate::settings::reaches;
+use crate::table::NO_ROW;
+use crate::{Engine, Result, Settings};
+
+/// Joins that match this share of the best one's distinct keys are tied with it.
+const TIE_PERCENT: f64 = 95.0;
+/// An estimate this far below the best confirmed join cannot be tied with it.
+const ESTIMATE_MARGIN: f64 = 0.85;
+/// Each is a plan over all rows. They are tried in order of promise.
+const MOST_CONFIRMED: usize = 40;
+/// A side with this share of distinct keys has faults, not many rows per key.
+const ONE_PERCENT: f64 = 99.0;
+/// If this share of keys repeat equally often on both sides, the rows are the same things.
+const EVEN_PERCENT: f64 = 90.0;
+
+pub struct Chosen {
+    pub columns: Vec<usize>,
+    pub attributes: Vec<usize>,
+    pub matches: Matches,
+    pub shape: Shape,
+    /// Why it is no accident, as a sentence.
+    pub reason: String,
+}
+
+struct Search<'a> {
+    engine: &'a Engine,
+    draft: &'a Draft,
+    dataset: &'a Dataset,
+    namesakes: &'a Namesakes,
+    settings: &'a Settings,
+    overlap: Overlap<'a>,
+}
+
+pub fn find_join(
+    engine: &Engine,
+    draft: &Draft,
+    dataset: &Dataset,
+    namesakes: &Namesakes,
+    settings: &Settings,
+) -> Result<Option<Chosen>> {
+    if draft.attributes.is_empty() {
+        return Ok(None);
+    }
+    let search =
+        Search { engine, draft, dataset, namesakes, settings, overlap: Overlap::new(draft, dataset)? };
+    if let Some(twin) = namesakes.twin {
+        return search.as_twin(twin);
+    }
+    if let Some(chosen) = search.best(Candidates::whole(&search)?)? {
+        return Ok(Some(chosen));
+    }
+    if let Some(chosen) = search.best(Candidates::split(&search))? {
+        return Ok(Some(chosen));
+    }
+    // The next batch shares no key today, but the recipe should join on it once it does.
+    let by_name = search.named_like(&draft.key).filter(|_| namesakes.is_next_batch);
+    Ok(by_name
+        .map(|candidate| search.confirm(&candidate))
+        .transpose()?
+        .filter(|chosen| chosen.matches.keys == 0))
+}
+
+impl Search<'_> {
+    fn best(&self, mut candidates: Candidates) -> Result<Option<Chosen>> {
+        let mut accepted: Vec<Chosen> = Vec::new();
+        let most = |accepted: &[Chosen]| accepted.iter().map(|chosen| chosen.matches.keys).max().unwrap_or(0);
+        for _ in 0..MOST_CONFIRMED {
+            let Some(candidate) =
+                candidates.next_above(most(&accepted) as f64 * ESTIMATE_MARGIN, &self.overlap)?
+            else {
+                break;
+            };
+            let chosen = self.confirm(&candidate)?;
+            accepted.extend(self.support(&chosen)?.map(|reason| Chosen { reason, ..chosen }));
+        }
+        let best = most(&accepted);
+        let tied = accepted.into_iter().filter(|chosen| reaches(chosen.matches.keys, best, TIE_PERCENT));
+        Ok(tied.min_by_key(|chosen| {
+            let keys = usize::from(self.is_master_key(&chosen.attributes))
+                + usize::from(self.is_own_key(&chosen.columns));
+            let role = chosen.columns.iter().map(|&column| self.dataset.columns[column].role).max();
+            (
+                chosen.shape,
+                role,
+                Reverse(keys),
+                Reverse(chosen.matches.keys),
+                chosen.columns.clone(),
+                chosen.attributes.clone(),
+            )
+        }))
+    }
+
+    /// A file with an earlier one's header joins as that one does, or on that one's key, or not at all.
+    fn as_twin(&self, twin: usize) -> Result<Option<Chosen>> {
+        let member = &self.draft.members[twin];
+        let own =
+            |earlier: usize| self.namesakes.twin_columns.iter().position(|&position| position == earlier);
+        let filled = |&earlier: &usize| self.draft.find(member.recipe.columns[earlier].mapping.filled()?);
+        let has_key = member.dataset.keys.first().is_some_and(|key| key.is_meaningful());
+        let earlier = match &member.recipe.join {
+            Some(join) => join.columns.iter().filter_map(|id| member.dataset.find(id)).collect(),
+            None if has_key => member.dataset.key().to_vec(),
+            None => (0..member.dataset.columns.len()).filter(|column| filled(column).is_some()).collect_vec(),
+        };
+        let attributes = match &member.recipe.join {
+            Some(join) => join.attributes.iter().map(|id| self.draft.find(id)).collect::<Option<Vec<_>>>(),
+            None => earlier.iter().map(filled).collect(),
+        };
+        let columns = earlier.iter().map(|&column| own(column)).collect::<Option<Vec<_>>>();
+        let Some((columns, attributes)) = columns.zip(attributes).filter(|(columns, _)| !columns.is_empty())
+        else {
+            return Ok(None);
+        };
+        let mut chosen = self.confirm(&Candidate { columns, attributes })?;
+        if member.recipe.join.is_none() {
+            chosen.shape = member.recipe.shape;
+        }
+        let same_header = format!("It has the header of {}", member.dataset.name);
+        if member.recipe.join.is_none() && !has_key {
+            // Equal rows in two keyless batches may be different things. Most of a file being equal is no accident.
+            let reason = format!("{same_header}, which has no key, and most of its rows too.");
+            return Ok((chosen.matches.rows * 2 >= self.dataset.rows() as u64)
+                .then_some(Chosen { reason, ..chosen }));
+        }
+        let is_supported =
+            chosen.matches.keys == 0 || member.recipe.join.is_some() || self.support(&chosen)?.is_some();
+        Ok(is_supported
+            .then(|| Chosen { reason: format!("{same_header}, and joins on the same key."), ..chosen }))
+    }
+
+    /// The columns that are named like these attributes, if all are.
+    fn named_like(&self, attributes: &[usize]) -> Option<Candidate> {
+        let columns: Vec<usize> = attributes
+            .iter()
+            .map(|&attribute| self.namesakes.column_for(attribute))
+            .collect::<Option<_>>()?;
+        (!columns.is_empty()).then(|| Candidate { columns, attributes: attributes.to_vec() })
+    }
+
+    fn confirm(&self, candidate: &Candidate) -> Result<Chosen> {
+        let Candidate { columns, attributes } = candidate.clone();
+        let matches = Matches::find(
+            &self.engine.planner,
+            &self.draft.key_columns(&attributes),
+            self.dataset,
+            &columns,
+            false,
+        )?;
+        let shape = self.shape(candidate, &matches);
+        Ok(Chosen {
+            columns,
+            attributes,
+            matches,
+            shape,
+            reason: "It is named like the master's key.".to_owned(),
+        })
+    }
+
+    fn shape(&self, candidate: &Candidate, matches: &Matches) -> Shape {
+        let keyed_rows = matches.groups.distinct + matches.groups.repeats();
+        let one_row =
+            self.is_own_key(&candidate.columns) || reaches(matches.groups.distinct, keyed_rows, ONE_PERCENT);
+        // A few matched records can be unique by luck, in an attribute whose values repeat.
+        let repeats_elsewhere =
+            matches!(*candidate.attributes, [only] if !self.draft.attributes[only].is_key_like());
+        let one_record = self.is_master_key(&candidate.attributes)
+            || (reaches(matches.keys, matches.records, ONE_PERCENT) && !repeats_elsewhere);
+        match (one_row, one_record) {
+            (true, true) => Shape::OneToOne,
+            (true, false) => Shape::OneToMany,
+            (false, _) if matches.records > matches.keys && repeats_evenly(matches) => Shape::OneToOne,
+            (false, true) => Shape::ManyToOne,
+            (false, false) => Shape::ManyToMany,
+        }
+    }
+
+    fn is_own_key(&self, columns: &[usize]) -> bool {
+        columns.iter().sorted().eq(self.dataset.key().iter().sorted())
+    }
+
+    fn is_master_key(&self, attributes: &[usize]) -> bool {
+        attributes.iter().sorted().eq(self.draft.key.iter().sorted())
+    }
+}
+
+/// Whether the keys that repeat do so equally often on both sides.
+fn repeats_evenly(matches: &Matches) -> bool {
+    let mut counts = vec![[0u32; 2]; matches.record_of.len()];
+    for (side, firsts) in [&*matches.row_of, &*matches.groups.first].into_iter().enumerate() {
+        firsts.iter().filter(|&&first| first != NO_ROW).for_each(|&first| counts[first as usize][side] += 1);
+    }
+    let repeated = counts.iter().filter(|[records, rows]| *records > 0 && *records.max(rows) > 1);
+    reaches(
+        repeated.clone().filter(|[records, rows]| records == rows).count() as u64,
+        repeated.count() as u64,
+        EVEN_PERCENT,
+    )
+}

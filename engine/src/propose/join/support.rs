@@ -1,0 +1,151 @@
+//! Decides whether matching values are a join or an accident, as tickers and currency codes are.
+
+use itertools::Itertools;
+
+use super::{Candidate, Chosen, Search};
+use crate::profile::{Role, is_generic};
+use crate::propose::chance::{SURPRISING, Trial};
+use crate::propose::{JoinedSample, same};
+use crate::settings::reaches;
+use crate::values::{BaseType, Values};
+use crate::{Result, names};
+
+/// Overlap must go this share of the way from chance to complete. Real codes are not spread evenly,
+/// so unrelated lists overlap several times more than their shapes predict.
+const LIFT: f64 = 0.25;
+/// A small overlap of two keys still counts if it is this many times what chance gives.
+const FAR_BEYOND: f64 = 1000.0;
+/// Names this alike halve the surprise that an overlap needs.
+const SIMILAR_NAMES: f64 = 0.5;
+/// Digits below which a number could be two others written together by accident.
+const SHORT_NUMBER: usize = 6;
+
+impl Search<'_> {
+    /// Why the join is no accident, or nothing if it may be one.
+    pub(super) fn support(&self, chosen: &Chosen) -> Result<Option<String>> {
+        if chosen.matches.keys == 0 {
+            return Ok(None);
+        }
+        let sample = || JoinedSample::new(self.draft, self.dataset, &chosen.matches.record_of, self.settings);
+        let rival = self
+            .named_like(&self.draft.key)
+            .filter(|rival| rival.attributes.iter().any(|part| !chosen.attributes.contains(part)));
+        if let Some(rival) = rival
+            && self.is_refuted(&sample()?, &rival)
+        {
+            return Ok(None);
+        }
+        if let Some(reason) = self.inherent_support(chosen)? {
+            return Ok(Some(reason.to_owned()));
+        }
+        Ok(self.witness(&sample()?, chosen).map(|(column, attribute)| {
+            let (column, attribute) =
+                (&self.dataset.columns[column].name, &self.draft.attributes[attribute].id);
+            format!("On the joined rows `{column}` agrees with `{attribute}`, which chance would not give.")
+        }))
+    }
+
+    /// Whether the dataset has the master's key by name, and that key says that these are other records.
+    fn is_refuted(&self, sample: &JoinedSample, rival: &Candidate) -> bool {
+        rival.columns.iter().zip(&rival.attributes).any(|(&column, &attribute)| {
+            let (seen, ours) = (sample.compare(column, attribute), &self.dataset.columns[column]);
+            ours.role <= Role::Date
+                && !is_generic(&ours.name, self.settings)
+                && seen.agreeing * 2 < seen.compared
+        })
+    }
+
+    fn inherent_support(&self, chosen: &Chosen) -> Result<Option<&'static str>> {
+        const BY_NAME: &str = "Both sides give it the same specific name.";
+        const BY_OVERLAP: &str = "Its values overlap far more than values of their shape do by chance.";
+        let parts = chosen.columns.iter().copied().zip(chosen.attributes.iter().copied()).collect_vec();
+        let smaller = chosen.matches.groups.distinct.min(self.draft.records as u64);
+        let is_broad = chosen.matches.keys as f64 >= LIFT * smaller as f64;
+        let are_keys = self.is_own_key(&chosen.columns) && self.is_master_key(&chosen.attributes);
+        let are_dates = |&(column, _): &(usize, usize)| self.dataset.columns[column].role == Role::Date;
+        if chosen.columns.len() != chosen.attributes.len() {
+            // Two small numbers written together are found in any numbering.
+            let is_small_number =
+                |values: &Values| values.base == BaseType::Decimal && values.extent.digits < SHORT_NUMBER;
+            let whole = match (&*chosen.columns, &*chosen.attributes) {
+                (&[column], _) => &self.dataset.columns[column].values,
+                (_, attributes) => &self.draft.attributes[attributes[0]].values,
+            };
+            return Ok((is_broad && !is_small_number(whole)).then_some(BY_OVERLAP));
+        }
+        if parts.iter().all(|&(column, attribute)| self.has_specific_name(column, attribute)) {
+            return Ok(Some(BY_NAME));
+        }
+        // Any two calendars overlap, so dates need to be what both sides are about.
+        if parts.iter().all(are_dates) {
+            let named = parts.iter().all(|&(column, attribute)| self.namesakes.has(column, attribute));
+            return Ok((are_keys || named).then_some("Both sides are series by date."));
+        }
+        for &(column, attribute) in parts.iter().filter(|part| !are_dates(part)) {
+            let shared = if parts.len() == 1 {
+                chosen.matches.keys as f64
+            } else {
+                self.overlap.shared(column, attribute)?
+            };
+            let convincing = self.has_specific_name(column, attribute)
+                || self.is_beyond_chance(column, attribute, self.overlap.trial(column, attribute, shared));
+            if convincing && (parts.len() == 1 || is_broad) {
+                return Ok(Some(BY_OVERLAP));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_beyond_chance(&self, column: usize, attribute: usize, trial: Trial) -> bool {
+        let (ours, theirs) = (&self.dataset.columns[column], &self.draft.attributes[attribute]);
+        let similar = !is_generic(&ours.name, self.settings)
+            && names::similarity(&ours.name, &theirs.id.0) >= SIMILAR_NAMES;
+        let are_ids = ours.role.max(theirs.role) == Role::Identifier
+            && self.is_own_key(&[column])
+            && self.is_master_key(&[attribute]);
+        let far_beyond = are_ids && trial.held >= FAR_BEYOND * trial.by_chance * trial.tried;
+        trial.surprise() >= SURPRISING / if similar { 2.0 } else { 1.0 }
+            && (trial.lift() >= LIFT || far_beyond)
+    }
+
+    /// `supplierID` on both sides, or `id` in suppliers.csv against `supplier_id`. Not `id` on both.
+    fn has_specific_name(&self, column: usize, attribute: usize) -> bool {
+        let (ours, theirs) = (&self.dataset.columns[column], &self.draft.attributes[attribute]);
+        let qualified = |dataset: &str, name: &str| {
+            let entity = names::words(dataset).pop().unwrap_or_default();
+            format!("{}{}", entity.strip_suffix('s').unwrap_or(&entity), names::folded(name))
+        };
+        let founder =
+            theirs.sources.first().map_or("", |source| &self.draft.members[source.member].dataset.name);
+        let own = names::folded(&ours.name);
+        ours.named
+            && ours.role != Role::Amount
+            && ((theirs.headers.contains(&own) && !is_generic(&ours.name, self.settings))
+                || theirs.headers.contains(&qualified(&self.dataset.name, &ours.name))
+                || qualified(founder, &theirs.id.0) == own)
+    }
+
+    /// Another column and attribute that agree on the joined rows, and are no copy of the key.
+    fn witness(&self, sample: &JoinedSample, chosen: &Chosen) -> Option<(usize, usize)> {
+        let copies_key = |column: usize| {
+            self.dataset.columns[column].role == Role::Counter
+                || chosen.columns.iter().any(|&key| {
+                    let seen = sample.columns[column].compare(&sample.columns[key]);
+                    seen.agreeing * 2 > seen.compared
+                })
+        };
+        let columns = (0..self.dataset.columns.len()).filter(|&column| !copies_key(column));
+        columns.cartesian_product(0..self.draft.attributes.len()).find(|&(column, attribute)| {
+            let (seen, named) = (sample.compare(column, attribute), self.namesakes.has(column, attribute));
+            let share = if named { self.settings.same_name_percent } else { self.settings.same_percent };
+            let (ours, theirs) = sample.columns[column].against(&sample.attributes[attribute]);
+            seen.agreeing > 0
+                && reaches(seen.agreeing, seen.compared, share)
+                && seen.compared * 2 >= seen.either
+                && {
+                    let trial = Trial::of_agreement(ours, theirs);
+                    same::is_beyond_chance(trial) || (named && trial.surprise() >= SURPRISING / 2.0)
+                }
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Suggests how a dataset joins the master and what each of its columns is, with the evidence.
+//!
+//! A sample only rules candidates out. Whatever is proposed was confirmed on all rows.
+
+mod by_name;
+mod chance;
+mod composite;
+mod date_order;
+mod determined;
+mod evidence;
+mod join;
+mod potential;
+mod same;
+mod sampled;
+
+use itertools::Itertools;
+
+pub(crate) use by_name::{Namesakes, compatible};
+pub(crate) use date_order::settle_date_orders;
+pub use evidence::{Evidence, Example};
+pub(crate) use join::{Chosen, find_join};
+pub(crate) use sampled::JoinedSample;
+
+use crate::master::{Draft, Joined, Links, Mapping, MappingKind};
+use crate::profile::Dataset;
+use crate::table::Row;
+use crate::{Engine, Result, Settings};
+
+/// A mapping, and what speaks for it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Finding {
+    pub mapping: Mapping,
+    pub evidence: Evidence,
+    /// For a DETERMINED column, one record per value of its determinant.
+    pub lookup: Vec<Row>,
+}
+
+/// What the mapping rules work on.
+pub(crate) struct Scene<'a> {
+    pub engine: &'a Engine,
+    pub settings: &'a Settings,
+    pub draft: &'a Draft,
+    pub dataset: &'a Dataset,
+    pub joined: &'a Joined,
+    pub namesakes: &'a Namesakes,
+    pub sample: JoinedSample,
+}
+
+/// One entry per column. A rule fills only those that the rules before it left open.
+type Findings = [Option<Finding>];
+
+/// The mapping rules, in the order in which they are tried.
+const RULES: [fn(&Scene, &mut Findings) -> Result<()>; 4] =
+    [by_name::repeat_twin, same::propose, composite::propose, determined::propose];
+
+pub(crate) struct Proposal {
+    pub join: Option<Chosen>,
+    pub joined: Joined,
+    pub findings: Vec<Finding>,
+    /// For each column, attributes by position, best first.
+    pub potential: Vec<Vec<usize>>,
+    /// The member whose header it repeats.
+    pub twin: Option<usize>,
+    /// Whether it shares neither keys nor columns with the master.
+    pub is_stranger: bool,
+}
+
+impl Engine {
+    pub(crate) fn propose(&self, draft: &Draft, dataset: &Dataset, settings: &Settings) -> Result<Proposal> {
+        let mut namesakes = Namesakes::new(draft, dataset, settings)?;
+        let join = find_join(self, draft, dataset, &namesakes, settings)?;
+        let joined = match &join {
+            Some(join) => Joined::on(draft, dataset, &join.matches, join.shape)?,
+            None => Joined::new(dataset, Links::appended(draft.records, dataset.rows())?)?,
+        };
+        let is_stranger = join.is_none() && !namesakes.is_next_batch && !draft.members.is_empty();
+        if is_stranger {
+            namesakes.forget();
+        }
+        let scene = Scene::new(self, settings, draft, dataset, &joined, &namesakes)?;
+        let mut findings = vec![None; dataset.columns.len()];
+        if let Some(join) = join.as_ref().filter(|join| join.columns.len() == join.attributes.len()) {
+            for (&column, &attribute) in join.columns.iter().zip(&join.attributes) {
+                findings[column] = Some(scene.join_column(attribute));
+            }
+        }
+        for (column, finding) in
+            findings.iter_mut().enumerate().filter(|(column, _)| joined.is_detail(*column))
+        {
+            finding.get_or_insert_with(|| scene.detail(column));
+        }
+        RULES.iter().try_for_each(|rule| rule(&scene, &mut findings))?;
+        let potential = scene.potential_matches();
+        let findings = findings.into_iter().zip(&potential).enumerate();
+        let findings = findings
+            .map(|(column, (found, potential))| found.unwrap_or_else(|| scene.unmatched(column, potential)))
+            .collect();
+        Ok(Proposal { join, findings, potential, twin: namesakes.twin, is_stranger, joined })
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        settings: &'a Settings,
+        draft: &'a Draft,
+        dataset: &'a Dataset,
+        joined: &'a Joined,
+        namesakes: &'a Namesakes,
+    ) -> Result<Self> {
+        let sample = JoinedSample::new(draft, dataset, &joined.links.record_of, settings)?;
+        Ok(Self { engine, settings, draft, dataset, joined, namesakes, sample })
+    }
+
+    /// The evidence for a mapping that is already decided. `reason` says by whom.
+    pub fn measure(&self, column: usize, mapping: Mapping, reason: &str) -> Result<Finding> {
+        let attributes: Option<Vec<usize>> =
+            mapping.attributes.iter().map(|id| self.draft.find(id)).collect();
+        let mut finding = match (mapping.kind, attributes.as_deref()) {
+            _ if mapping.is_detail() => self.detail(column),
+            (MappingKind::Same, Some(&[attribute])) => same::measure(self, column, attribute)?,
+            (MappingKind::Composite, Some(attributes)) => {
+                composite::measure(self, column, &mapping, attributes)?
+            }
+            (MappingKind::Determined, Some(&[attribute])) => determined::measure(self, column, attribute)?,
+            _ => Finding::default(),
+        };
+        finding.evidence.reason = format!("{reason} {}", finding.evidence.reason).trim_end().to_owned();
+        Ok(Finding { mapping, ..finding })
+    }
+
+    pub fn potential_matches(&self) -> Vec<Vec<usize>> {
+        potential::rank(self)
+    }
+
+    /// The SAME rule alone.
+    pub fn same_columns(&self, findings: &mut Findings) -> Result<()> {
+        same::propose(self, findings)
+    }
+
+    pub fn mapping(&self, kind: MappingKind, attributes: &[usize]) -> Mapping {
+        Mapping::to(kind, attributes.iter().map(|&attribute| self.draft.attributes[attribute].id.clone()))
+    }
+
+    fn open_columns(findings: &Findings) -> Vec<usize> {
+        findings.iter().positions(Option::is_none).collect()
+    }
+}

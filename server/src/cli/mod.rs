@@ -1,0 +1,145 @@
+//! The command line: one file per command. It prints, and decides nothing.
+
+mod compare;
+mod merge;
+mod options;
+mod page;
+mod profile;
+mod progress;
+mod reading;
+mod terminal;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use converge_engine::Engine;
+use converge_engine::export::Format;
+use serde::Serialize;
+
+use self::options::Options;
+use self::terminal::Report;
+
+const AFTER_HELP: &str = "\
+Settings come from flags, then CONVERGE_* variables, then the TOML file.
+Exit status: 0 done; 1 differences found; 2 error, with nothing written.";
+
+/// Turns overlapping feeds into one master per business entity, and shows its evidence.
+#[derive(Parser)]
+#[command(name = "converge", version, after_help = AFTER_HELP, arg_required_else_help = true, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print one JSON object in place of the report
+    #[arg(long, global = true)]
+    json: bool,
+
+    /// A TOML file of settings, named like the flags [default: converge.toml, if there is one]
+    #[arg(long, global = true, env = "CONVERGE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Profile(profile::Arguments),
+    Merge(merge::Arguments),
+    Compare(compare::Arguments),
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(transparent)]
+    Engine(#[from] converge_engine::Error),
+    #[error("cannot read the settings in {}: {cause}", path.display())]
+    Config { path: PathBuf, cause: String },
+    #[error(
+        "{flag} names `{name}`, which is not one of the files. Give a file's name, or its position from 1"
+    )]
+    UnknownFile { flag: &'static str, name: String },
+    #[error("{flag} needs {needs}, not `{value}`")]
+    Flag { flag: &'static str, needs: &'static str, value: String },
+    #[error("cannot print the report: {0}")]
+    Print(#[from] std::io::Error),
+    #[error("internal error: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("internal error: {0}")]
+    Page(#[from] askama::Error),
+}
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// What every command works with.
+struct Context {
+    engine: Engine,
+    options: Options,
+    json: bool,
+}
+
+/// What a command has to say, once its work is done.
+struct Outcome {
+    text: String,
+    found_differences: bool,
+}
+
+impl Context {
+    fn outcome(&self, data: &impl Serialize, report: impl FnOnce() -> Report) -> Result<Outcome> {
+        let text = if self.json { serde_json::to_string_pretty(data)? + "\n" } else { report().finish() };
+        Ok(Outcome { text, found_differences: false })
+    }
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum FormatFlag {
+    #[default]
+    Csv,
+    Parquet,
+    Xlsx,
+}
+
+impl From<FormatFlag> for Format {
+    fn from(flag: FormatFlag) -> Self {
+        match flag {
+            FormatFlag::Csv => Self::Csv,
+            FormatFlag::Parquet => Self::Parquet,
+            FormatFlag::Xlsx => Self::Xlsx,
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(found_differences) => ExitCode::from(u8::from(found_differences)),
+        Err(error) => {
+            let _ = writeln!(anstream::stderr(), "{}", terminal::error(&error.to_string()));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<bool> {
+    let options = cli.options.over_file(cli.config.as_deref())?;
+    let bars = progress::Bars::new();
+    let engine = Engine::new(&options.resources())?.with_observer(bars.observer());
+    let context = Context { engine, options, json: cli.json };
+    let outcome = match &cli.command {
+        Command::Profile(arguments) => profile::run(&context, arguments),
+        Command::Merge(arguments) => merge::run(&context, arguments),
+        Command::Compare(arguments) => compare::run(&context, arguments),
+    }?;
+    drop(bars);
+    let printed = if cli.json {
+        std::io::stdout().write_all(outcome.text.as_bytes())
+    } else {
+        anstream::stdout().write_all(outcome.text.as_bytes())
+    };
+    match printed {
+        // A reader such as `head` may stop listening once it has enough.
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(outcome.found_differences),
+    }
+}
