@@ -1,0 +1,65 @@
+//! An error names its cause, and leaves the disk as it was.
+
+use crate::sandbox::{Sandbox, feed, id, trades};
+
+#[test]
+fn an_unreadable_file_leaves_no_output_and_no_new_folder() {
+    let sandbox = Sandbox::with(&[("a.csv", &trades(0..30)), ("empty.csv", ""), ("folder.csv/inner", "")]);
+    sandbox.write("image.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01");
+    sandbox.write("open.csv", trades(0..30) + "TRD1,\"never closed,1.00\n");
+    for file in ["missing.csv", "empty.csv", "folder.csv", "image.csv", "open.csv"] {
+        sandbox.assert_refused(&format!("profile {file} --json"), &[file]);
+        sandbox.assert_refused(&format!("merge a.csv {file} --out new/deep"), &[file]);
+        sandbox.assert_refused(&format!("compare a.csv {file} --out new/deep"), &[file]);
+    }
+}
+
+#[test]
+fn a_failed_merge_leaves_the_earlier_result_untouched() {
+    let sandbox = Sandbox::with(&[("a.csv", &trades(0..30))]);
+    sandbox.merge("a.csv");
+    sandbox.write("a.csv", trades(0..40) + "TRD1,LDNRATES,pending\n");
+    sandbox.assert_refused(
+        "merge a.csv --recipe out/recipe.json --out out",
+        &["a.csv", "line 42", "`pending`", "`Amount`"],
+    );
+}
+
+#[test]
+fn a_failure_while_writing_publishes_nothing() {
+    let long = feed("TradeId,Note", 0..3, |row| format!("{},{}", id(row), "x".repeat(40_000)));
+    let sandbox = Sandbox::pair(&trades(0..30), &long);
+    sandbox.assert_refused("merge b.csv --format xlsx --out out", &["master.xlsx", "--format csv"]);
+    sandbox.write("out/report.html/inner", "");
+    sandbox.assert_refused("merge a.csv --out out --rejects bad.csv", &["report.html"]);
+    sandbox.assert_refused("merge a.csv --out b.csv", &["cannot write b.csv"]);
+}
+
+#[test]
+fn an_input_is_never_replaced() {
+    let sandbox = Sandbox::with(&[("master.csv", &trades(0..30)), ("in/only-left.csv", &trades(0..20))]);
+    for command in [
+        "merge master.csv --out .",
+        "merge master.csv --out in/..",
+        "merge master.csv --out out --rejects master.csv",
+        "profile master.csv --rejects ./master.csv",
+        "compare master.csv in/only-left.csv --out in",
+    ] {
+        sandbox.assert_refused(command, &["would replace an input"]);
+    }
+}
+
+#[test]
+fn an_earlier_output_that_is_now_an_input_is_not_cleared_away() {
+    let sandbox = Sandbox::with(&[("a.csv", &trades(0..30))]);
+    sandbox.merge("a.csv");
+    sandbox.merge("out/master.csv --format parquet");
+    assert_eq!(sandbox.read("out/master.csv"), trades(0..30));
+}
+
+#[test]
+fn wrong_usage_is_an_error_too() {
+    let sandbox = Sandbox::with(&[("a.csv", &trades(0..3))]);
+    sandbox.assert_refused("merge a.csv", &["--out"]);
+    sandbox.assert_refused("merge a.csv --out out --format pdf", &["parquet"]);
+}

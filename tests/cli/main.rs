@@ -1,0 +1,17 @@
+//! Runs the `converge` binary on files, as a user does.
+#![allow(clippy::unwrap_used)]
+
+mod compare;
+mod failures;
+mod joins;
+mod mappings;
+mod matching;
+mod output;
+mod reading;
+mod recipes;
+mod samples;
+mod sandbox;
+mod settings;
+mod survivorship;
+mod values;
+mod verification;
