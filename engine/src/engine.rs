@@ -1,6 +1,7 @@
 //! The threads and memory that all work shares.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use sysinfo::{MemoryRefreshKind, System};
 
@@ -13,12 +14,15 @@ use crate::{Error, Resources, Result};
 const LEAST_MEMORY: u64 = 8_000_000;
 const MOST_THREADS: usize = 1024;
 
-/// Its methods block, so an asynchronous caller runs them on a blocking thread.
+/// Its methods block, so an asynchronous caller runs them on a blocking thread. Clones share
+/// their threads and memory.
+#[derive(Clone)]
 pub struct Engine {
-    workers: rayon::ThreadPool,
-    pub(crate) planner: Planner,
+    workers: Arc<rayon::ThreadPool>,
+    pub(crate) planner: Arc<Planner>,
     store: Arc<Store>,
-    observer: Option<Box<Observer>>,
+    observer: Option<Arc<Observer>>,
+    cancelled: Arc<AtomicBool>,
 }
 
 impl Engine {
@@ -37,15 +41,27 @@ impl Engine {
         let temp_dir = resources.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
         let workers = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Self {
-            workers: workers.map_err(|error| Error::Threads(error.to_string()))?,
-            planner: Planner::new(half, threads, &temp_dir)?,
+            workers: Arc::new(workers.map_err(|error| Error::Threads(error.to_string()))?),
+            planner: Arc::new(Planner::new(half, threads, &temp_dir)?),
             store: Store::new(half, resources.segment_rows, temp_dir),
             observer: None,
+            cancelled: Arc::default(),
         })
     }
 
     pub fn with_observer(self, observer: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
-        Self { observer: Some(Box::new(observer)), ..self }
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    /// Once the flag is set, work stops with `Error::Cancelled` before its next step.
+    pub fn with_cancellation(self, cancelled: Arc<AtomicBool>) -> Self {
+        Self { cancelled, ..self }
+    }
+
+    /// Announces a step of unknown size.
+    pub fn start(&self, step: &str) -> Result<()> {
+        self.report(step, 0, 0);
+        if self.cancelled.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     pub fn store(&self) -> &Arc<Store> {

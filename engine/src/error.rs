@@ -22,9 +22,17 @@ pub enum Error {
     #[error("{file} has no column `{name}`. Its columns are {known}")]
     UnknownColumn { file: String, name: String, known: String },
     #[error(
-        "{file} has no column with the name or the values of `{name}`. Name both, as in --key {name}=RIGHT"
+        "{file} has no column with the name or the values of `{name}`. Name both, as in --key LEFT=RIGHT"
     )]
     UnpairedKey { file: String, name: String },
+    #[error("no file after the first shares the columns of --on with the files before it")]
+    NothingToJoinOn,
+    #[error("the filter on `{field}` {problem}")]
+    Filter { field: String, problem: String },
+    #[error("{0}")]
+    Sql(String),
+    #[error("the work was cancelled")]
+    Cancelled,
     #[error("the setting `{name}` must be {allowed}")]
     Setting { name: &'static str, allowed: &'static str },
     #[error("{what} is past the limit of {limit}")]

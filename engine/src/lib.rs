@@ -3,6 +3,7 @@
 //! Data flows one way: `read`, `profile`, `propose`, `master`, then `compare` or `export`.
 //! The engine knows no database, HTTP or terminal.
 
+pub mod browse;
 pub mod compare;
 mod engine;
 mod error;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, amount, assert_mentions, feed, id, trades};
+use crate::sandbox::{Sandbox, amount, assert_mentions, book, feed, id, trades};
 
 #[test]
 fn the_exit_status_tells_agreement_from_differences_from_errors() {
@@ -43,7 +43,7 @@ fn a_key_is_named_on_the_left_or_on_both_sides() {
     }
     assert_eq!(sandbox.compare("--key TradeId=Ref --key Amount=Gross"), [57, 0, 3, 4]);
     sandbox.assert_refused("compare a.csv b.csv --key Nothing --out out", &["`Nothing`"]);
-    sandbox.assert_refused("compare a.csv b.csv --key Book --out out", &["b.csv", "--key Book="]);
+    sandbox.assert_refused("compare a.csv b.csv --key Book --out out", &["b.csv", "--key LEFT=RIGHT"]);
 }
 
 #[test]
@@ -80,6 +80,15 @@ fn exact_compares_cells_as_written() {
 fn rows_left_over_under_a_repeated_key_pair_and_differ() {
     let sandbox = Sandbox::pair("Id,Value\nA1,1\nA1,2\nA1,3\nA2,4\n", "Id,Value\nA1,9\nA1,1\nA2,4\nA2,4\n");
     assert_eq!(sandbox.compare("--key Id"), [3, 1, 1, 1]);
+}
+
+#[test]
+fn files_with_no_key_pair_whole_rows_once_each() {
+    let text = feed("Book,Side", 0..40, |row| format!("{},{}", book(row), ["BUY", "SELL"][row % 2]));
+    let sandbox =
+        Sandbox::pair(&format!("{text}LDNRATES,BUY\nLDNRATES,BUY\n"), &format!("{text}LDNRATES,SELL\n"));
+    assert_eq!(sandbox.compare(""), [40, 0, 2, 1]);
+    assert_mentions(sandbox.run("compare a.csv b.csv").stdout, &["share no key"]);
 }
 
 #[test]

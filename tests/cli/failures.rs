@@ -29,7 +29,7 @@ fn a_failed_merge_leaves_the_earlier_result_untouched() {
 fn a_failure_while_writing_publishes_nothing() {
     let long = feed("TradeId,Note", 0..3, |row| format!("{},{}", id(row), "x".repeat(40_000)));
     let sandbox = Sandbox::pair(&trades(0..30), &long);
-    sandbox.assert_refused("merge b.csv --format xlsx --out out", &["master.xlsx", "--format csv"]);
+    sandbox.assert_refused("merge b.csv --format xlsx --out out", &["does not fit a workbook", "CSV or Parquet"]);
     sandbox.write("out/report.html/inner", "");
     sandbox.assert_refused("merge a.csv --out out --rejects bad.csv", &["report.html"]);
     sandbox.assert_refused("merge a.csv --out b.csv", &["cannot write b.csv"]);
@@ -58,8 +58,23 @@ fn an_earlier_output_that_is_now_an_input_is_not_cleared_away() {
 }
 
 #[test]
+fn rejects_cannot_take_the_place_of_a_result() {
+    let sandbox = Sandbox::with(&[("a.csv", &(trades(0..30) + "TRD1,LDNRATES,1.00,extra\n"))]);
+    sandbox.assert_refused("merge a.csv --out out --rejects out/conflicts.csv", &["conflicts.csv"]);
+}
+
+#[test]
 fn wrong_usage_is_an_error_too() {
     let sandbox = Sandbox::with(&[("a.csv", &trades(0..3))]);
     sandbox.assert_refused("merge a.csv", &["--out"]);
     sandbox.assert_refused("merge a.csv --out out --format pdf", &["parquet"]);
+}
+
+#[test]
+fn rejects_cannot_replace_the_recipe() {
+    let sandbox = Sandbox::with(&[("a.csv", &trades(0..30))]);
+    sandbox.merge("a.csv");
+    sandbox.edit_recipe(|_| {});
+    sandbox
+        .assert_refused("merge a.csv --recipe edited.json --rejects edited.json --out out", &["edited.json"]);
 }

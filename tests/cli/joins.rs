@@ -143,10 +143,33 @@ fn the_latest_export_wins_however_many_of_its_values_changed() {
 }
 
 #[test]
+fn a_file_with_no_key_keeps_every_row() {
+    let text = feed("Book,Side", 0..40, |row| format!("{},{}", book(row), ["BUY", "SELL"][row % 2]));
+    let sandbox = Sandbox::with(&[("a.csv", &text)]);
+    assert_eq!(sandbox.merge("a.csv")["grain"], "One record per row of a");
+    assert_eq!(sandbox.read("out/master.csv"), text);
+}
+
+#[test]
 fn a_header_alone_merges_in_either_place() {
     let sandbox = Sandbox::pair(&trades(0..30), &trades(0..0));
     for files in ["a.csv b.csv", "b.csv a.csv"] {
         sandbox.merge(files);
         assert_eq!(sandbox.read("out/master.csv"), trades(0..30), "{files}");
     }
+}
+
+#[test]
+fn a_nearly_unique_composite_key_is_not_padded_with_a_chance_column() {
+    let key = |row: usize| format!("{},T{}", ["XLON", "XNYS", "XPAR", "XTKS"][row % 4], 7000 + row / 4 * 13);
+    let booked = |row: usize| format!("{},{}", key(row), if row % 25 == 3 { "" } else { book(row) });
+    let sandbox = Sandbox::pair(
+        &(feed("Venue,TradeId,Book", 0..72, booked) + &key(5) + ",TKYRATES\n"),
+        &feed("LegId,Venue,TradeId,Book", 0..144, |leg| {
+            format!("LEG{},{},{}", 5000 + leg * 3, key(leg / 2), book(leg / 2))
+        }),
+    );
+    let report = sandbox.merge("a.csv b.csv");
+    assert_eq!(join(&report["datasets"][1]), "Venue+TradeId to Venue+TradeId, MANY_TO_ONE, 144 rows");
+    assert_eq!(report["records"], 73);
 }

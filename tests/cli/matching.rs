@@ -124,3 +124,18 @@ fn no_pair_is_an_empty_result_with_a_reason() {
     assert_eq!(sandbox.compare("--key Id"), [0, 0, 2, 1]);
     assert_mentions(sandbox.run("compare a.csv b.csv --key Id").stdout, &["No rows pair", "in both files"]);
 }
+
+#[test]
+fn amounts_in_different_currencies_never_merge_as_equal() {
+    let priced = |rows: std::ops::Range<usize>, symbol| {
+        feed("TradeId,Amount", rows, |row| format!("{},{symbol}{}", id(row), amount(row, 1)))
+    };
+    // A later export, then the next batch.
+    for (rows, conflicts, dollars) in [(0..30, 30, 0), (30..60, 0, 30)] {
+        let sandbox = Sandbox::pair(&priced(0..30, "$"), &priced(rows, "€"));
+        assert_eq!(sandbox.merge("a.csv b.csv")["conflicts"], conflicts);
+        let master = sandbox.table("out/master.csv");
+        let with = |symbol| master.column("Amount").iter().filter(|cell| cell.starts_with(symbol)).count();
+        assert_eq!((with('$'), with('€')), (dollars, 30));
+    }
+}

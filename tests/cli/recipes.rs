@@ -207,3 +207,12 @@ fn a_malformed_recipe_is_refused_with_its_fault() {
     sandbox.write("edited.json", "{\n\"formatVersion\": 1,,");
     sandbox.assert_refused(RERUN, &["edited.json", "line 2"]);
 }
+
+/// Its columns are known by position alone, so one more can move all the others.
+#[test]
+fn a_headerless_file_with_another_width_is_refused() {
+    let ledger = |extra: &str| (0..30).map(|row| format!("{},{extra}{}\n", id(row), amount(row, 1))).join("");
+    let sandbox = Sandbox::pair(&ledger(""), &ledger("7,"));
+    sandbox.merge("a.csv");
+    sandbox.assert_refused("merge b.csv --recipe out/recipe.json --out again", &["b.csv"]);
+}

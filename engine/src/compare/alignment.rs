@@ -59,7 +59,7 @@ impl Alignment {
                 on(ours, theirs)?
             }
             Some(theirs) => on(left.key().to_vec(), theirs)?,
-            None => find_join(engine, draft, right, &namesakes, settings)?
+            None => find_join(engine, draft, right, &namesakes, None, settings)?
                 .filter(|join| join.columns.len() < right.columns.len() || right.columns.len() == 1)
                 .map(|join| (join.attributes, join.columns, join.matches)),
         };
@@ -129,7 +129,7 @@ fn by_name(left: &Dataset, right: &Dataset) -> Vec<(usize, usize)> {
         .collect()
 }
 
-/// The columns that `--key` names: in both files, as `LEFT=RIGHT`, or in the left with its values in the right.
+/// The columns that `--key` names: in both files, as `LEFT=RIGHT`, or in one with its values in the other.
 fn given_key(
     engine: &Engine,
     draft: &Draft,
@@ -142,19 +142,20 @@ fn given_key(
     if let Some((ours, theirs)) = name.split_once('=').filter(|_| left.find(name).is_none()) {
         return Ok((left.position(ours)?, right.position(theirs)?));
     }
-    let ours = left.position(name)?;
-    if let Some(&pair) = named.iter().find(|pair| pair.0 == ours) {
+    let (ours, theirs) = (left.find(name), right.find(name));
+    let is_named =
+        |pair: &(usize, usize)| if ours.is_some() { ours == Some(pair.0) } else { theirs == Some(pair.1) };
+    theirs.map_or_else(|| left.position(name), Ok)?;
+    if let Some(pair) = named.iter().copied().find(is_named) {
         return Ok(pair);
     }
     let mut keyed = right.clone();
     engine.find_keys(&mut keyed, settings, 1)?;
-    let join = find_join(engine, draft, &keyed, &Namesakes::default(), settings)?
+    let join = find_join(engine, draft, &keyed, &Namesakes::default(), None, settings)?
         .filter(|join| join.columns.len() == join.attributes.len());
-    let found = join.and_then(|join| {
-        Some(join.columns[join.attributes.iter().position(|&attribute| attribute == ours)?])
-    });
-    let unpaired = || Error::UnpairedKey { file: right.label(), name: name.to_owned() };
-    Ok((ours, found.ok_or_else(unpaired)?))
+    let found = join.and_then(|join| join.attributes.into_iter().zip(join.columns).find(is_named));
+    let file = if ours.is_some() { right.label() } else { left.label() };
+    found.ok_or_else(|| Error::UnpairedKey { file, name: name.to_owned() })
 }
 
 /// With no key, a row pairs with one that is equal in all common columns.

@@ -36,7 +36,7 @@ pub(super) fn differing(
         Ok((ours.take(rows)?, theirs.take(&rows.iter().map(|&row| partner[row as usize]).collect_vec())?))
     };
     let (ours, theirs) = (&left.values, &right.values);
-    let other_currency = ours.currency.zip(theirs.currency).is_some_and(|(ours, theirs)| ours != theirs);
+    let other_currency = ours.has_other_currency(theirs);
     if !options.exact && !other_currency {
         for (ours, theirs) in [(&ours.matched, &theirs.matched), (&ours.shown, &theirs.shown)] {
             let (ours, theirs) = cells(&rows, ours, theirs)?;

@@ -14,9 +14,9 @@ use crate::export::{Field, Sheet};
 use crate::master::Draft;
 use crate::merge::Input;
 use crate::profile::Dataset;
-use crate::propose::settle_date_orders;
+use crate::propose::settle_formats;
 use crate::read::RawFile;
-use crate::table::{ColumnBuilder, NO_ROW, Row};
+use crate::table::{Column, ColumnBuilder, NO_ROW, Row};
 use crate::values::Tolerance;
 use crate::{Engine, Result, Settings};
 
@@ -46,18 +46,23 @@ impl Engine {
         options: &CompareOptions,
         settings: &Settings,
     ) -> Result<Comparison> {
+        let read = |input: &Input| self.dataset(&input.path, &input.reading, settings);
+        let (left, right) = self.run(|| rayon::join(|| read(left), || read(right)));
+        self.compare_datasets([left?, right?], options, settings)
+    }
+
+    /// A dataset that has been given a key keeps it.
+    pub fn compare_datasets(
+        &self,
+        mut both: [Dataset; 2],
+        options: &CompareOptions,
+        settings: &Settings,
+    ) -> Result<Comparison> {
         self.run(|| {
-            let load = |input: &Input, needs_key: bool| -> Result<Dataset> {
-                let mut dataset = self.dataset(&input.path, &input.reading, settings)?;
-                if needs_key {
-                    self.find_keys(&mut dataset, settings, 1)?;
-                }
-                Ok(dataset)
-            };
-            let (left, right) =
-                rayon::join(|| load(left, options.key.is_empty()), || load(right, options.key.is_empty()));
-            let mut both = [left?, right?];
-            settle_date_orders(self, &mut both, 0..2, settings)?;
+            let keyless =
+                both.par_iter_mut().filter(|dataset| options.key.is_empty() && dataset.keys.is_empty());
+            keyless.try_for_each(|dataset| self.find_keys(dataset, settings, 1))?;
+            settle_formats(self, &mut both, 0..2, settings)?;
             let [left, right] = both;
             self.report("Pairing rows", 0, 0);
             let alignment = Alignment::find(self, &Draft::of(left.clone())?, &right, options, settings)?;
@@ -128,6 +133,37 @@ impl Comparison {
             fields.push(Field::text(name, texts.finish()?.take(&order)?));
         }
         Ok(Sheet::new("differences", fields))
+    }
+
+    /// The rows that both sides have: their numbers, the names of the columns that differ as a JSON
+    /// list, and then each common column's left and right cell, as written.
+    pub fn common(&self, engine: &Engine) -> Result<Sheet> {
+        let partner = &self.alignment.partner;
+        let rows = partner.iter().positions(|&row| row != NO_ROW).map(|row| row as Row).collect_vec();
+        let partners = rows.iter().map(|&row| partner[row as usize]).collect_vec();
+        let differs = |place: usize, out: &mut String| {
+            let columns = self
+                .report
+                .compared
+                .iter()
+                .zip(&self.differing)
+                .filter(|(_, differing)| differing.binary_search(&rows[place]).is_ok());
+            let names = columns.map(|(column, _)| column.left.as_str()).collect_vec();
+            out.extend((!names.is_empty()).then(|| serde_json::Value::from(names).to_string()));
+        };
+        engine.run(|| {
+            let mut fields = vec![
+                Field::rows("leftRow", rows.clone(), rows.len()),
+                Field::rows("rightRow", partners.clone(), rows.len()),
+                Field::text("differs", Column::generate(engine.store(), rows.len(), differs)?),
+            ];
+            for &(ours, theirs) in &self.alignment.columns {
+                let (ours, theirs) = (&self.left.columns[ours], &self.right.columns[theirs]);
+                fields.push(Field::text(&format!("{} (left)", ours.name), ours.raw.take(&rows)?));
+                fields.push(Field::text(&format!("{} (right)", theirs.name), theirs.raw.take(&partners)?));
+            }
+            Ok(Sheet::new("common", fields))
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &RawFile> {

@@ -61,6 +61,18 @@ impl Folder {
         File::create(self.staging.path().join(name)).map_err(|error| self.failure(name, &error))
     }
 
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    /// Whether one of the files that are staged will take this place.
+    pub fn will_write(&self, path: &Path) -> bool {
+        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        folder.canonicalize().ok() == self.path.canonicalize().ok()
+            && names.iter().any(|name| path.ends_with(name))
+    }
+
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.create(name)?.write_all(bytes).map_err(|error| self.failure(name, &error))
     }
@@ -90,7 +102,7 @@ impl Folder {
         self.path.join(name).canonicalize().is_ok_and(|path| self.inputs.contains(&path))
     }
 
-    pub(super) fn failure(&self, name: &str, cause: &dyn std::fmt::Display) -> Error {
+    fn failure(&self, name: &str, cause: &dyn std::fmt::Display) -> Error {
         ExportError::Unwritable { path: self.path.join(name), cause: cause.to_string() }.into()
     }
 }

@@ -4,19 +4,23 @@ mod csv;
 mod folder;
 mod parquet;
 mod sheet;
+pub(crate) mod typed;
 mod workbook;
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rust_xlsxwriter::XlsxError;
+use serde::{Deserialize, Serialize};
 
 pub use folder::Folder;
 pub use sheet::{Field, Sheet};
 
 use crate::{Engine, Result};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     #[default]
     Csv,
@@ -40,6 +44,8 @@ pub enum ExportError {
     Unwritable { path: PathBuf, cause: String },
     #[error("writing {} would replace an input file. Choose another place for the output", path.display())]
     ReplacesInput { path: PathBuf },
+    #[error("the table does not fit a workbook ({}). Write it as CSV or Parquet", .0.trim_end_matches('.'))]
+    NotForWorkbook(String),
 }
 
 /// Why a writer stopped. The caller knows which file it was.
@@ -51,8 +57,8 @@ enum Failure {
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Parquet(#[from] datafusion::parquet::errors::ParquetError),
-    #[error("{0}. Use --format csv or parquet")]
-    Workbook(#[from] rust_xlsxwriter::XlsxError),
+    #[error(transparent)]
+    Workbook(#[from] XlsxError),
 }
 
 impl Engine {
@@ -66,7 +72,12 @@ impl Engine {
     }
 
     pub fn export_as(&self, sheet: &Sheet, format: Format, folder: &Folder, name: &str) -> Result<()> {
-        let (file, step): (File, _) = (folder.create(name)?, format!("Writing {name}"));
+        self.write_sheet(sheet, format, folder.create(name)?, &folder.path_of(name))
+    }
+
+    /// Writes a sheet into an open file. Progress and errors call that `path`.
+    pub fn write_sheet(&self, sheet: &Sheet, format: Format, file: File, path: &Path) -> Result<()> {
+        let step = format!("Writing {}", path.file_name().unwrap_or_default().display());
         let progress = |rows: usize| self.report(&step, rows as u64, sheet.rows() as u64);
         progress(0);
         let written = self.run(|| match format {
@@ -77,7 +88,10 @@ impl Engine {
         progress(sheet.rows());
         written.map_err(|failure| match failure {
             Failure::Engine(error) => error,
-            other => folder.failure(name, &other),
+            Failure::Workbook(error) if !matches!(error, XlsxError::IoError(_)) => {
+                ExportError::NotForWorkbook(error.to_string()).into()
+            }
+            other => ExportError::Unwritable { path: path.to_owned(), cause: other.to_string() }.into(),
         })
     }
 }

@@ -1,17 +1,13 @@
-//! Parquet with exact types. A field that no Parquet type holds exactly is written as text.
+//! Parquet with exact types, each column of a row group on a thread of its own.
 
 use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
-use datafusion::arrow::array::{
-    ArrayRef, Date32Array, Decimal128Array, DictionaryArray, Int64Array, LargeStringArray,
-    TimestampMicrosecondArray,
-};
+use datafusion::arrow::array::{ArrayRef, DictionaryArray, Int64Array};
 use datafusion::arrow::buffer::{BooleanBuffer, NullBuffer};
 use datafusion::arrow::compute::take;
-use datafusion::arrow::datatypes::{DataType, Field as ArrowField, Schema, TimeUnit};
+use datafusion::arrow::datatypes::{DataType, Field as ArrowField, Schema};
 use datafusion::parquet::arrow::ArrowWriter;
 use datafusion::parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, compute_leaves};
 use datafusion::parquet::basic::{Compression, Encoding};
@@ -21,15 +17,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::sheet::Content;
+use super::typed::{convert, data_type};
 use super::{Failure, Field, Sheet};
 use crate::table::{Cells, NO_ROW, Store};
-use crate::values::BaseType;
-use crate::values::number::Plain;
 
 /// Rows in a row group, all of which is in memory while it is written.
 const GROUP_ROWS: usize = 1 << 19;
-/// The most digits of a 64-bit and of a 128-bit decimal.
-const PRECISIONS: [u8; 2] = [18, 38];
 
 pub(super) fn write(
     sheet: &Sheet,
@@ -38,7 +31,7 @@ pub(super) fn write(
     progress: impl Fn(usize),
 ) -> Result<(), Failure> {
     let fields =
-        sheet.fields.iter().map(|field| ArrowField::new(&field.name, data_type(field), true)).collect_vec();
+        sheet.fields.iter().map(|field| ArrowField::new(&field.name, field_type(field), true)).collect_vec();
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk);
@@ -79,20 +72,11 @@ pub(super) fn write(
     Ok(())
 }
 
-fn data_type(field: &Field) -> DataType {
-    let Content::Cells { base, extent, .. } = field.content else { return DataType::Int64 };
-    let precision =
-        PRECISIONS.into_iter().find(|&precision| extent.digits + extent.scale <= precision.into());
-    match (base, precision) {
-        (BaseType::Decimal, Some(precision)) if extent.scale == 0 && precision == PRECISIONS[0] => {
-            DataType::Int64
-        }
-        (BaseType::Decimal, Some(precision)) => DataType::Decimal128(precision, extent.scale as i8),
-        (BaseType::Date, _) if !extent.months => DataType::Date32,
-        (BaseType::Timestamp, _) if !(extent.months || extent.nanoseconds || extent.utc && extent.local) => {
-            DataType::Timestamp(TimeUnit::Microsecond, extent.utc.then(|| "UTC".into()))
-        }
-        _ => DataType::Utf8,
+fn field_type(field: &Field) -> DataType {
+    if let Content::Cells { base, extent, .. } = field.content {
+        data_type(base, extent)
+    } else {
+        DataType::Int64
     }
 }
 
@@ -134,40 +118,4 @@ fn chunk(
         compute_leaves(typed, &array)?.iter().try_for_each(|leaf| writer.write(leaf))?;
     }
     Ok(writer.close()?)
-}
-
-/// Typed cells are plain decimals and ISO dates, so only the empty ones fail to parse, and become null.
-fn convert(texts: &LargeStringArray, to: &DataType) -> ArrayRef {
-    let cells = || (0..texts.value_offsets().len() - 1).map(|index| texts.value(index));
-    let day = |text: &str| text.get(..10)?.parse::<NaiveDate>().ok();
-    match to {
-        DataType::Int64 => Arc::new(cells().map(|text| text.parse().ok()).collect::<Int64Array>()),
-        DataType::Decimal128(_, scale) => {
-            let units = cells().map(|text| Plain::of(text)?.units(*scale as usize));
-            Arc::new(units.collect::<Decimal128Array>().with_data_type(to.clone()))
-        }
-        DataType::Date32 => {
-            Arc::new(cells().map(|text| Some(day(text)?.to_epoch_days())).collect::<Date32Array>())
-        }
-        DataType::Timestamp(..) => {
-            let at = |text: &str| {
-                text.trim_end_matches('Z')
-                    .parse::<NaiveDateTime>()
-                    .ok()
-                    .or_else(|| Some(day(text)?.and_time(NaiveTime::MIN)))
-            };
-            let micros = cells().map(|text| Some(at(text)?.and_utc().timestamp_micros()));
-            Arc::new(micros.collect::<TimestampMicrosecondArray>().with_data_type(to.clone()))
-        }
-        _ => {
-            let offsets = texts.value_offsets();
-            let present =
-                BooleanBuffer::collect_bool(offsets.len() - 1, |index| offsets[index] < offsets[index + 1]);
-            Arc::new(LargeStringArray::new(
-                texts.offsets().clone(),
-                texts.values().clone(),
-                Some(NullBuffer::new(present)),
-            ))
-        }
-    }
 }

@@ -18,6 +18,8 @@ pub struct Sheet {
     /// Safe as a file name, with no extension.
     pub name: String,
     pub fields: Vec<Field>,
+    /// The dataset whose details it holds, or the attribute whose lookup table it is.
+    pub subject: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +48,32 @@ impl Sheet {
         let fields = fields.into_iter().collect_vec();
         let distinct = names::distinct(&fields.iter().map(|field| field.name.clone()).collect_vec());
         let fields = fields.into_iter().zip(distinct).map(|(field, name)| Field { name, ..field }).collect();
-        Self { name: name.to_owned(), fields }
+        Self { name: name.to_owned(), fields, subject: None }
+    }
+
+    pub fn about(self, subject: &str) -> Self {
+        Self { subject: Some(subject.to_owned()), ..self }
+    }
+
+    /// These rows, in this order.
+    pub fn take(&self, rows: &[Row]) -> Result<Self> {
+        let field = |field: &Field| {
+            let content = match &field.content {
+                Content::Cells { column, base, extent } => {
+                    Content::Cells { column: column.take(rows)?, base: *base, extent: *extent }
+                }
+                Content::Rows { rows: all, .. } => {
+                    let taken = rows.iter().map(|&row| all.get(row as usize).copied().unwrap_or(NO_ROW));
+                    Content::Rows { rows: Arc::new(taken.collect()), length: rows.len() }
+                }
+            };
+            Ok(Field { name: field.name.clone(), content })
+        };
+        Ok(Self {
+            name: self.name.clone(),
+            fields: self.fields.iter().map(field).collect::<Result<_>>()?,
+            subject: self.subject.clone(),
+        })
     }
 
     pub fn rows(&self) -> usize {
@@ -67,16 +94,16 @@ impl Sheet {
 
 impl Field {
     pub fn values(name: &str, values: &Values) -> Self {
-        let content =
-            Content::Cells { column: values.shown.clone(), base: values.base, extent: values.extent };
-        Self { name: name.to_owned(), content }
+        Self::typed(name, values.shown.clone(), values.base, values.extent)
+    }
+
+    /// Cells that are plain decimals or ISO dates, if their type says so.
+    pub fn typed(name: &str, column: Column, base: BaseType, extent: Extent) -> Self {
+        Self { name: name.to_owned(), content: Content::Cells { column, base, extent } }
     }
 
     pub fn text(name: &str, column: Column) -> Self {
-        Self {
-            name: name.to_owned(),
-            content: Content::Cells { column, base: BaseType::Text, extent: Extent::default() },
-        }
+        Self::typed(name, column, BaseType::Text, Extent::default())
     }
 
     pub fn rows(name: &str, rows: Vec<Row>, length: usize) -> Self {
@@ -87,12 +114,25 @@ impl Field {
         self.base() == BaseType::Decimal
     }
 
-    pub(super) fn base(&self) -> BaseType {
+    /// The cells, unless they are row numbers that have not been spelled out.
+    pub fn cells(&self) -> Option<&Column> {
+        if let Content::Cells { column, .. } = &self.content { Some(column) } else { None }
+    }
+
+    pub fn extent(&self) -> Extent {
+        if let Content::Cells { extent, .. } = self.content {
+            extent
+        } else {
+            Extent { digits: 10, ..Extent::default() }
+        }
+    }
+
+    pub fn base(&self) -> BaseType {
         if let Content::Cells { base, .. } = self.content { base } else { BaseType::Decimal }
     }
 
     /// The first `rows` cells as text, with every decimal at the field's scale.
-    pub(super) fn spelled(&self, store: &Arc<Store>, rows: usize) -> Result<Column> {
+    pub fn spelled(&self, store: &Arc<Store>, rows: usize) -> Result<Column> {
         match &self.content {
             Content::Cells { column, base: BaseType::Decimal, extent }
                 if extent.unfilled > 0 && extent.scale <= MOST_PADDED_SCALE =>

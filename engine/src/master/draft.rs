@@ -9,7 +9,7 @@ use super::{AttributeId, DatasetRecipe, Joined, Links, Mapping, MappingKind, Rec
 use crate::Result;
 use crate::names::{self, Namer};
 use crate::profile::{ColumnType, Dataset, Role, Statistics, TypedColumn};
-use crate::table::Column;
+use crate::table::{Column, Store};
 use crate::values::{BaseType, Values};
 use crate::wording::{excerpt, list};
 
@@ -82,7 +82,7 @@ impl Draft {
     }
 
     pub fn key_columns(&self, attributes: &[usize]) -> Vec<&Column> {
-        attributes.iter().map(|&attribute| &self.attributes[attribute].values.shown).collect()
+        attributes.iter().map(|&attribute| self.attributes[attribute].values.keyed()).collect()
     }
 
     /// Keeps an id from being given to a column that does not ask for it.
@@ -143,7 +143,36 @@ impl Draft {
                 dataset.key().iter().map(|&position| self.find(recipe.columns[position].mapping.filled()?));
             self.key = filled.collect::<Option<_>>().unwrap_or_default();
         }
+        // Batches that each hold one day or one currency tell their rows apart by that too.
+        let joined_on =
+            recipe.join.iter().flat_map(|join| &join.attributes).filter_map(|id| self.find(id)).collect_vec();
+        if !self.key.is_empty()
+            && joined.links.new_records() > 0
+            && joined_on.len() > self.key.len()
+            && self.key.iter().all(|part| joined_on.contains(part))
+        {
+            self.key = joined_on;
+        }
         self.members.push(Member { dataset, recipe, links: joined.links });
+        Ok(())
+    }
+
+    /// Adds an attribute that no column fills.
+    pub fn add_empty(&mut self, id: AttributeId, store: &Arc<Store>) -> Result<()> {
+        let values = Values::detect(&Column::from_texts(store, [""; 0])?.resized(self.records)?, true)?;
+        let (sources, headers, statistics) = Default::default();
+        let (kind, role) = (ColumnType::String, Role::FreeText);
+        self.attributes.push(Attribute {
+            id,
+            values,
+            sources,
+            headers,
+            determined_by: None,
+            kind,
+            role,
+            statistics,
+            distinct: 0,
+        });
         Ok(())
     }
 
@@ -188,6 +217,12 @@ impl Draft {
 impl Attribute {
     /// Takes from one member's sources what the records still lack.
     fn fill(&mut self, records: usize, member: usize) -> Result<()> {
+        if self.sources.iter().filter_map(|source| source.values.currency).dedup().nth(1).is_some() {
+            self.values = self.values.with_symbol()?;
+            self.sources
+                .iter_mut()
+                .try_for_each(|source| source.values.with_symbol().map(|values| source.values = values))?;
+        }
         self.values = self.values.resized(records)?;
         let fresh = self
             .sources

@@ -37,6 +37,7 @@ pub enum RecipeError {
         value: String,
         expected: &'static str,
         setting: &'static str,
+        rows: u64,
     },
     #[error(
         "{file}: the key {faults}. Correct the file, or in the recipe choose another key, \
@@ -58,4 +59,9 @@ pub enum RecipeError {
          Correct it, or make the column NEW in the recipe"
     )]
     BrokenComposite { file: String, place: String, column: String, value: String, sections: usize },
+    #[error(
+        "{file} has no header and {found} columns, but the recipe has {expected}, so their places cannot be trusted. \
+         List every column in the recipe, with SKIP for those to leave out"
+    )]
+    OtherWidth { file: String, found: usize, expected: usize },
 }

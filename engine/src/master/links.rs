@@ -30,6 +30,14 @@ impl Links {
             .with_new_records(|row| row)
     }
 
+    /// Every row becomes a record or, under many to one, every key does.
+    pub fn unjoined(known: usize, dataset: &Dataset, shape: Shape) -> Result<Self> {
+        match dataset.keys.first().filter(|_| shape == Shape::ManyToOne) {
+            Some(key) => Self::new(&Matches::none(known, key.groups.clone()), shape, |_| Ok(Vec::new())),
+            None => Self::appended(known, dataset.rows()),
+        }
+    }
+
     /// Where keys repeat under one to one, rows pair by the attributes and columns that `compared` gives.
     pub fn new(
         matches: &Matches,

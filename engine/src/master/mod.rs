@@ -4,21 +4,23 @@
 
 mod draft;
 mod error;
+mod identity;
 mod links;
+mod mapping;
 mod matches;
 mod outputs;
 mod pairing;
 mod recipe;
 mod sections;
+mod shape;
 mod survivorship;
 
 pub(crate) use draft::{Attribute, Draft, Member};
 pub use error::RecipeError;
 pub(crate) use links::{Joined, Links};
+pub use mapping::{Mapping, MappingKind};
 pub(crate) use matches::Matches;
 pub(crate) use outputs::{Master, file_name_part};
-pub use recipe::{
-    AttributeId, AttributeRecipe, ColumnRecipe, DatasetRecipe, Join, Mapping, MappingKind, Recipe, Shape,
-    Survivorship,
-};
+pub use recipe::{AttributeId, AttributeRecipe, ColumnRecipe, DatasetRecipe, Join, Recipe, Survivorship};
 pub(crate) use sections::Sections;
+pub use shape::Shape;

@@ -6,11 +6,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::survivorship::{Survivors, survivors};
-use super::{AttributeId, AttributeRecipe, Draft, MappingKind, Member, Recipe, RecipeError};
+use super::{Attribute, AttributeId, AttributeRecipe, Draft, MappingKind, Member, Recipe, RecipeError};
+use crate::Result;
 use crate::export::{Field, Sheet};
+use crate::names::Namer;
 use crate::table::{Column, ColumnBuilder, NO_ROW, Row, Store};
 use crate::wording::list;
-use crate::{Result, names};
 
 pub struct Master {
     pub draft: Draft,
@@ -37,7 +38,12 @@ impl Finished {
 
 impl Master {
     /// Applies the recipe's names, order, priority and survivorship to a draft with all its datasets.
-    pub fn finish(draft: Draft, recipe: &Recipe) -> Result<Self> {
+    pub fn finish(mut draft: Draft, recipe: &Recipe, store: &Arc<Store>) -> Result<Self> {
+        for entry in recipe.attributes.iter().filter(|entry| entry.keep) {
+            if draft.find(&entry.id).is_none() {
+                draft.add_empty(entry.id.clone(), store)?;
+            }
+        }
         let member = |name: &String| {
             let known = || list(draft.members.iter().map(|member| format!("`{}`", member.recipe.name)));
             let found = draft.members.iter().position(|member| member.recipe.name == *name);
@@ -50,14 +56,32 @@ impl Master {
             .iter()
             .filter_map(|entry| Some((draft.find(&entry.id)?, entry.clone())))
             .collect_vec();
-        for (position, attribute) in draft.attributes.iter().enumerate() {
-            if entries.iter().all(|entry| entry.0 != position) {
-                let (id, name) = (attribute.id.clone(), attribute.id.0.clone());
-                entries.push((position, AttributeRecipe { id, name, survivorship: Default::default() }));
-            }
-        }
-        if let Some(name) = entries.iter().map(|(_, entry)| &entry.name).duplicates().next() {
+        if let Some(name) = entries
+            .iter()
+            .map(|(_, entry)| &entry.name)
+            .duplicates()
+            .chain(entries.iter().map(|(_, entry)| &entry.id.0).duplicates())
+            .next()
+        {
             return Err(RecipeError::Repeated { what: "attribute", name: name.clone() }.into());
+        }
+        let (mut namer, mut is_listed) = (Namer::default(), vec![false; draft.attributes.len()]);
+        for (position, entry) in &entries {
+            namer.claim(&entry.name);
+            is_listed[*position] = true;
+        }
+        for (position, Attribute { id, .. }) in
+            draft.attributes.iter().enumerate().filter(|(position, _)| !is_listed[*position])
+        {
+            entries.push((
+                position,
+                AttributeRecipe {
+                    id: id.clone(),
+                    name: namer.claim(&id.0),
+                    survivorship: Default::default(),
+                    keep: false,
+                },
+            ));
         }
         entries
             .iter()
@@ -99,6 +123,18 @@ impl Master {
         Sheet::new(
             "links",
             std::iter::once(Field::rows("record", (0..records as Row).collect(), records)).chain(rows),
+        )
+    }
+
+    /// By attribute id, the position from 1 of the source that won. Where the first did, the cell is
+    /// empty, and an attribute whose first source always did is left out.
+    pub fn winners(&self) -> Sheet {
+        let field = |attribute: &Finished| {
+            Field::rows(&attribute.recipe.id.0, attribute.survivors.winners.clone(), self.draft.records)
+        };
+        Sheet::new(
+            "winners",
+            self.attributes.iter().filter(|attribute| !attribute.survivors.winners.is_empty()).map(field),
         )
     }
 
@@ -185,13 +221,20 @@ impl Master {
                 fields.push(Field::values(&column.name, &column.values.take(&rows)?));
             }
         }
-        Ok(Some(Sheet::new(&format!("details-{}", file_name_part(&member.recipe.name)), fields)))
+        Ok(Some(
+            Sheet::new(&format!("details-{}", file_name_part(&member.recipe.name)), fields)
+                .about(&member.recipe.name),
+        ))
     }
 }
 
 /// A user's name made safe for a file name on any system.
 pub fn file_name_part(name: &str) -> String {
     const MOST_BYTES: usize = 80;
-    let part = names::words(name).join("-");
+    let part = name
+        .to_lowercase()
+        .split(|symbol: char| !symbol.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .join("-");
     part[..part.floor_char_boundary(MOST_BYTES)].to_owned()
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::RecipeError;
+use super::{Mapping, RecipeError, Shape};
 use crate::Settings;
 use crate::profile::{ColumnType, Dataset, TypedColumn};
 use crate::read::ReadOptions;
@@ -46,6 +46,9 @@ pub struct AttributeRecipe {
     pub name: String,
     #[serde(default)]
     pub survivorship: Survivorship,
+    /// Keeps it in the master while no column fills it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep: bool,
 }
 
 /// Which value an attribute takes where several datasets give one. Priority breaks every tie.
@@ -114,54 +117,14 @@ pub struct Join {
     pub exact: bool,
 }
 
-/// How many rows go to how many records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Shape {
-    #[default]
-    OneToOne,
-    OneToMany,
-    ManyToOne,
-    ManyToMany,
-}
-
-impl Shape {
-    pub fn has_many_rows(self) -> bool {
-        matches!(self, Self::ManyToOne | Self::ManyToMany)
-    }
-
-    pub fn has_many_records(self) -> bool {
-        matches!(self, Self::OneToMany | Self::ManyToMany)
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::OneToOne => "one to one",
-            Self::OneToMany => "one to many",
-            Self::ManyToOne => "many to one",
-            Self::ManyToMany => "many to many",
-        }
-    }
-
-    pub fn effect(self) -> &'static str {
-        match self {
-            Self::OneToOne => "Each row fills one record, and a row that finds none becomes a record.",
-            Self::OneToMany => {
-                "Each row enriches all its records, and a row that finds none is kept as a detail."
-            }
-            Self::ManyToOne => {
-                "Each record takes the columns that are constant in its rows, and the rows are kept as its details."
-            }
-            Self::ManyToMany => "The rows are kept as details, and fill nothing.",
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ColumnRecipe {
     /// Its header, or its position as in `#3` if it has none.
     pub id: String,
+    /// What to call it, if not that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     #[serde(rename = "type")]
     pub kind: ColumnType,
     /// What an enumeration's values are, if not text.
@@ -174,65 +137,25 @@ pub struct ColumnRecipe {
     pub mapping: Mapping,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum MappingKind {
-    #[default]
-    New,
-    Same,
-    Composite,
-    Determined,
-    Skip,
-}
-
-impl MappingKind {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::New => "NEW",
-            Self::Same => "SAME",
-            Self::Composite => "COMPOSITE",
-            Self::Determined => "DETERMINED",
-            Self::Skip => "SKIP",
-        }
+impl Join {
+    /// Whether so many columns can be joined to so many attributes: pairwise, or one against several.
+    pub fn fits(columns: usize, attributes: usize) -> bool {
+        columns.min(attributes) == 1 || (columns == attributes && columns > 0)
     }
 }
 
-/// A field that the kind has no use for is ignored, so that changing the kind alone is a valid edit.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Mapping {
-    pub kind: MappingKind,
-    /// What a SAME column or the sections of a COMPOSITE one fill, or what fixes a DETERMINED one.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub attributes: Vec<AttributeId>,
-    /// The attribute that a NEW or DETERMINED column starts. By default it is named after the column.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub into: Option<AttributeId>,
-    /// The characters between the sections of a COMPOSITE column.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub separators: Option<String>,
-    /// Where many rows share a record: whether the column stays out of the master, in the details
-    /// alone. By default it does if it varies within a record.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<bool>,
-}
-
-impl Mapping {
-    pub fn to(kind: MappingKind, attributes: impl IntoIterator<Item = AttributeId>) -> Self {
-        Self { kind, attributes: attributes.into_iter().collect(), ..Self::default() }
-    }
-
-    pub fn is_detail(&self) -> bool {
-        self.detail == Some(true)
-    }
-
-    /// The attribute that takes the column's whole value.
-    pub fn filled(&self) -> Option<&AttributeId> {
-        match self.kind {
-            _ if self.is_detail() => None,
-            MappingKind::Same => self.attributes.first(),
-            MappingKind::New | MappingKind::Determined => self.into.as_ref(),
-            MappingKind::Composite | MappingKind::Skip => None,
+impl ColumnRecipe {
+    /// The column as it was typed, mapped as NEW.
+    pub fn of(column: &TypedColumn) -> Self {
+        Self {
+            id: column.id.clone(),
+            name: None,
+            kind: column.kind,
+            base: Some(ColumnType::of(column.format.base))
+                .filter(|&base| base != column.kind && base != ColumnType::String),
+            decimal_mark: Some(column.format.decimal_mark).filter(|&mark| mark == DecimalMark::Comma),
+            date_order: column.format.date_order,
+            mapping: Mapping::default(),
         }
     }
 }
@@ -240,15 +163,6 @@ impl Mapping {
 impl DatasetRecipe {
     /// The dataset as it was read and typed, with no join and every column NEW.
     pub fn of(dataset: &Dataset) -> Self {
-        let column = |column: &TypedColumn| ColumnRecipe {
-            id: column.id.clone(),
-            kind: column.kind,
-            base: Some(ColumnType::of(column.format.base))
-                .filter(|&base| base != column.kind && base != ColumnType::String),
-            decimal_mark: Some(column.format.decimal_mark).filter(|&mark| mark == DecimalMark::Comma),
-            date_order: column.format.date_order,
-            mapping: Mapping::default(),
-        };
         Self {
             name: dataset.name.clone(),
             file: dataset.file.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -263,8 +177,15 @@ impl DatasetRecipe {
             repeated_keys: dataset.keys.first().is_some_and(|key| !key.unique),
             join: None,
             shape: Shape::OneToOne,
-            columns: dataset.columns.iter().map(column).collect(),
+            columns: dataset.columns.iter().map(ColumnRecipe::of).collect(),
         }
+    }
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        let (settings, priority, attributes, datasets) = Default::default();
+        Self { format_version: Self::FORMAT_VERSION, settings, priority, attributes, datasets }
     }
 }
 

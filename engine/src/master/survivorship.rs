@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::draft::Source;
 use super::{Attribute, Draft, Survivorship};
 use crate::Result;
-use crate::table::{Cells, Row};
+use crate::table::{Cells, NO_ROW, Row};
 use crate::values::{Values, agree, differences};
 
 /// An attribute's final values.
@@ -16,6 +16,8 @@ pub struct Survivors {
     pub values: Values,
     /// One per source, in the attribute's order.
     pub outcomes: Vec<Outcome>,
+    /// For each record, the source that won, or `NO_ROW` for the first. Empty if the first always did.
+    pub winners: Vec<Row>,
 }
 
 #[derive(Default)]
@@ -35,6 +37,9 @@ pub fn survivors(
     rule: &Survivorship,
     priority: &[usize],
 ) -> Result<Survivors> {
+    if attribute.sources.is_empty() {
+        return Ok(Survivors { values: attribute.values.clone(), outcomes: Vec::new(), winners: Vec::new() });
+    }
     let rank = |source: &Source| {
         let member = &draft.members[source.member].recipe;
         let (listed, recency) = match rule {
@@ -78,7 +83,14 @@ pub fn survivors(
             lost.iter().map(|&record| order[choices[record as usize] as usize] as u32).collect();
         outcomes[position].lost = lost;
     }
-    Ok(Survivors { values, outcomes })
+    let winner =
+        |choice: u32| Some(order[choice as usize] as Row).filter(|&source| source > 0).unwrap_or(NO_ROW);
+    let winners = if outcomes[1..].iter().any(|outcome| outcome.won > 0) {
+        choices.into_iter().map(winner).collect()
+    } else {
+        Vec::new()
+    };
+    Ok(Survivors { values, outcomes, winners })
 }
 
 /// The records in which a source has a value that the master does not show.

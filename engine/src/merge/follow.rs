@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::Account;
 use crate::master::{
-    ColumnRecipe, DatasetRecipe, Draft, Joined, Links, Mapping, MappingKind, Matches, RecipeError, Sections,
-    Shape,
+    ColumnRecipe, DatasetRecipe, Draft, Join, Joined, Links, Mapping, MappingKind, Matches, RecipeError,
+    Sections, Shape,
 };
 use crate::profile::{ColumnType, Dataset};
 use crate::propose::{Finding, Namesakes, Scene};
@@ -18,13 +18,8 @@ use crate::{Engine, Error, Result, Settings};
 const BY_RECIPE: &str = "The recipe says so.";
 
 impl Engine {
-    /// Gives a dataset the entry's name, types and key.
-    pub(super) fn conform(
-        &self,
-        dataset: &mut Dataset,
-        entry: &DatasetRecipe,
-        settings: &Settings,
-    ) -> Result<()> {
+    /// Gives a dataset the entry's name, types and key. It is called within `run`.
+    pub fn conform(&self, dataset: &mut Dataset, entry: &DatasetRecipe, settings: &Settings) -> Result<()> {
         dataset.name.clone_from(&entry.name);
         let positions = locate(dataset, entry.columns.iter().map(|column| &column.id))?;
         if let Some(&position) = positions.iter().duplicates().next() {
@@ -32,7 +27,17 @@ impl Engine {
                 RecipeError::Repeated { what: "column", name: dataset.columns[position].id.clone() }.into()
             );
         }
+        // Columns with no header are known by their places, which a new one could have shifted.
+        if !dataset.file.reading.header && positions.len() != dataset.columns.len() {
+            return Err(RecipeError::OtherWidth {
+                file: dataset.label(),
+                found: dataset.columns.len(),
+                expected: positions.len(),
+            }
+            .into());
+        }
         for (position, column) in positions.into_iter().zip(&entry.columns) {
+            dataset.rename(position, column.name.as_deref());
             if column.mapping.kind != MappingKind::Skip {
                 dataset.retype(position, checked_format(dataset, position, column)?, settings)?;
                 dataset.columns[position].kind = column.kind;
@@ -103,7 +108,7 @@ impl Engine {
         }
         let join = keys.map(|keys| (keys, BY_RECIPE.to_owned()));
         let account =
-            Account { findings, potential: scene.potential_matches(), join, supersedes: None, warnings };
+            Account { findings, potential: scene.potential_matches(), join, warnings, ..Account::default() };
         Ok((entry, joined, account))
     }
 
@@ -113,23 +118,15 @@ impl Engine {
             Error::from(RecipeError::Incomplete { file: dataset.label(), problem: problem.to_owned() })
         };
         let Some(join) = &entry.join else {
-            let links = match (entry.shape, dataset.keys.first()) {
-                (Shape::OneToOne, _) => Links::appended(draft.records, dataset.rows())?,
-                (Shape::ManyToOne, Some(key)) => {
-                    Links::new(&Matches::none(draft.records, key.groups.clone()), entry.shape, |_| {
-                        Ok(Vec::new())
-                    })?
-                }
-                _ => {
-                    return Err(incomplete(
-                        "with no join, its shape must be ONE_TO_ONE, or MANY_TO_ONE with a key",
-                    ));
-                }
-            };
+            let links = Links::unjoined(draft.records, dataset, entry.shape)?;
+            if links.shape != entry.shape {
+                return Err(incomplete(
+                    "with no join, its shape must be ONE_TO_ONE, or MANY_TO_ONE with a key",
+                ));
+            }
             return Ok((Joined::new(dataset, links)?, None));
         };
-        let sizes = [join.columns.len(), join.attributes.len()];
-        if sizes.contains(&0) || (sizes[0] != sizes[1] && !sizes.contains(&1)) {
+        if !Join::fits(join.columns.len(), join.attributes.len()) {
             return Err(incomplete("its join needs as many columns as attributes, or one against several"));
         }
         let attributes: Vec<usize> =
@@ -178,7 +175,7 @@ fn locate<'a>(dataset: &Dataset, ids: impl IntoIterator<Item = &'a String>) -> R
 }
 
 /// The format that the recipe asks for, if every cell fits it.
-fn checked_format(dataset: &Dataset, position: usize, entry: &ColumnRecipe) -> Result<Format> {
+pub(super) fn checked_format(dataset: &Dataset, position: usize, entry: &ColumnRecipe) -> Result<Format> {
     let column = &dataset.columns[position];
     let base = match if entry.kind == ColumnType::Enumeration { entry.base } else { Some(entry.kind) } {
         Some(ColumnType::Numeric) => BaseType::Decimal,
@@ -211,12 +208,13 @@ fn checked_format(dataset: &Dataset, position: usize, entry: &ColumnRecipe) -> R
         }
         None => return Ok(format),
     };
+    let rows = column.tally.values.saturating_sub(format.fitting(base, &column.tally));
     let (file, place, value) = (dataset.label(), dataset.place(row), excerpt(&value));
-    Err(RecipeError::Misfit { file, place, column: column.id.clone(), value, expected, setting }.into())
+    Err(RecipeError::Misfit { file, place, column: column.id.clone(), value, expected, setting, rows }.into())
 }
 
 /// Clears what the mapping's kind has no use for, and checks the rest against the data.
-fn check_mapping(
+pub(super) fn check_mapping(
     draft: &Draft,
     dataset: &Dataset,
     joined: &Joined,

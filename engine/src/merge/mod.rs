@@ -1,39 +1,37 @@
-//! Merges files from end to end: reads them, follows the recipe where there is one, and proposes the rest.
+//! Merges datasets from end to end: follows the recipe where there is one, and proposes the rest.
 
+mod choices;
+mod choose;
 mod follow;
 mod grain;
 mod report;
 mod sentences;
 mod sources;
 
-use std::path::PathBuf;
-
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub use choices::{Choices, ColumnChoice, JoinChoice, Problem, ProblemKind};
 pub use report::{
     AttributeReport, ColumnReport, DatasetReport, JoinReport, MappingReport, MergeReport, SourceReport,
 };
+pub use sources::Input;
 
 use crate::export::{Field, Sheet};
-use crate::master::{DatasetRecipe, Draft, Join, Joined, Master, Recipe, Shape, file_name_part};
-use crate::names::Namer;
+use crate::master::{DatasetRecipe, Draft, Master, Recipe, file_name_part};
+use crate::names::{self, Namer};
 use crate::profile::Dataset;
-use crate::propose::{Finding, Proposal, settle_date_orders};
-use crate::read::{RawFile, ReadOptions};
-use crate::{Engine, Result, Settings};
+use crate::propose::{Finding, settle_formats};
+use crate::read::RawFile;
+use crate::{Engine, Result};
 
-/// A file, and how to read it.
-#[derive(Clone, Debug, Default)]
-pub struct Input {
-    pub path: PathBuf,
-    pub reading: ReadOptions,
-}
-
-impl<P: Into<PathBuf>> From<P> for Input {
-    fn from(path: P) -> Self {
-        Self { path: path.into(), reading: ReadOptions::default() }
-    }
+/// How one dataset is to be merged.
+#[derive(Clone, Debug)]
+pub enum Plan {
+    /// As an entry of a recipe says. Data that does not bear it out is an error.
+    Follow(DatasetRecipe),
+    /// As proposed, but for a person's choices. Data that does not bear those out is a `Problem`.
+    Choose(Choices),
 }
 
 /// A master, with everything that explains it.
@@ -41,11 +39,13 @@ pub struct Merge {
     pub report: MergeReport,
     /// Gives this master again, from these files.
     pub recipe: Recipe,
+    pub problems: Vec<Problem>,
     master: Master,
     lookups: Vec<Sheet>,
 }
 
 /// Why a dataset was merged as it was.
+#[derive(Default)]
 struct Account {
     findings: Vec<Finding>,
     potential: Vec<Vec<usize>>,
@@ -54,95 +54,50 @@ struct Account {
     /// The member of which it is a later export.
     supersedes: Option<usize>,
     warnings: Vec<String>,
+    problems: Vec<Problem>,
 }
 
 impl Engine {
-    /// Files merge in the recipe's order, and then in the order given.
-    pub fn merge(&self, inputs: &[Input], recipe: Option<&Recipe>, settings: &Settings) -> Result<Merge> {
+    /// Merges datasets in order. Of `recipe`, only the settings, priority and attributes count.
+    /// Up to `keys` keys are listed for each dataset whose key is proposed.
+    pub fn build(&self, steps: Vec<(Dataset, Plan)>, recipe: &Recipe, keys: usize) -> Result<Merge> {
+        let (mut recipe, settings) = (recipe.clone(), &recipe.settings);
         settings.validate()?;
-        let (priority, attributes, entries) = match recipe {
-            Some(recipe) => (recipe.priority.clone(), recipe.attributes.clone(), recipe.datasets.as_slice()),
-            None => (Vec::new(), Vec::new(), &[][..]),
-        };
-        let format_version = Recipe::FORMAT_VERSION;
-        let mut recipe =
-            Recipe { format_version, settings: settings.clone(), priority, attributes, datasets: Vec::new() };
         self.run(|| {
-            let datasets = self.datasets(&sources::in_merge_order(inputs, entries)?, entries, settings)?;
+            let (mut datasets, plans): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
+            let ready = |(dataset, plan): (&mut Dataset, &Plan)| match plan {
+                Plan::Follow(entry) => self.conform(dataset, entry, settings).map(|()| Vec::new()),
+                Plan::Choose(choices) => self.prepare(dataset, choices, keys, settings),
+            };
+            let problems: Vec<_> = datasets.par_iter_mut().zip(&plans).with_max_len(1).map(ready).collect();
+            let mut problems: Vec<Problem> = problems.into_iter().flatten_ok().try_collect()?;
+            let mut namer = Namer::default();
+            datasets.iter_mut().for_each(|dataset| dataset.name = namer.claim(&dataset.name));
+            let is_open = |plan: &Plan| matches!(plan, Plan::Choose(choices) if choices.columns.values().all(|column| column.kind.is_none()));
+            settle_formats(self, &mut datasets, plans.iter().positions(is_open), settings)?;
+
             let (mut draft, mut accounts, mut lookups) = (Draft::default(), Vec::new(), Vec::new());
             recipe.attributes.iter().for_each(|attribute| draft.reserve(&attribute.id));
-            for (index, dataset) in datasets.into_iter().enumerate() {
-                self.report(&format!("Merging {}", dataset.name), 0, 0);
-                let (entry, joined, account) = match entries.get(index) {
-                    Some(entry) => self.follow(&draft, &dataset, entry, settings)?,
-                    None => accept(self.propose(&draft, &dataset, settings)?, &draft, &dataset),
+            for (dataset, plan) in datasets.into_iter().zip(&plans) {
+                self.start(&format!("Merging {}", dataset.name))?;
+                let (entry, joined, mut account) = match plan {
+                    Plan::Follow(entry) => self.follow(&draft, &dataset, entry, settings)?,
+                    Plan::Choose(choices) => self.choose(&draft, &dataset, choices, settings)?,
                 };
                 draft.add(dataset, entry, joined)?;
                 lookups.extend(lookups_of_last(&draft, &account.findings)?);
                 place_in_priority(&mut recipe.priority, &draft, account.supersedes);
+                problems.append(&mut account.problems);
                 accounts.push(account);
             }
-            self.report("Choosing values", 0, 0);
-            let master = Master::finish(draft, &recipe)?;
+            self.start("Choosing values")?;
+            let master = Master::finish(draft, &recipe, self.store())?;
             recipe.attributes = master.attributes.iter().map(|attribute| attribute.recipe.clone()).collect();
             recipe.datasets = master.draft.members.iter().map(|member| member.recipe.clone()).collect();
             let report = MergeReport::new(self, &master, &accounts, &recipe)?;
-            Ok(Merge { report, recipe, master, lookups })
+            Ok(Merge { report, recipe, problems, master, lookups })
         })
     }
-
-    /// Reads, types and keys all the files at once. Of several errors, the earliest file's is given.
-    fn datasets(
-        &self,
-        inputs: &[Input],
-        entries: &[DatasetRecipe],
-        settings: &Settings,
-    ) -> Result<Vec<Dataset>> {
-        let load = |(index, input): (usize, &Input)| {
-            let mut dataset = self.dataset(&input.path, &input.reading, settings)?;
-            match entries.get(index) {
-                Some(entry) => self.conform(&mut dataset, entry, settings)?,
-                None => self.find_keys(&mut dataset, settings, 1)?,
-            }
-            Ok(dataset)
-        };
-        let loaded: Vec<Result<Dataset>> = inputs.par_iter().enumerate().with_max_len(1).map(load).collect();
-        let mut datasets: Vec<Dataset> = loaded.into_iter().try_collect()?;
-        let mut namer = Namer::default();
-        datasets.iter_mut().for_each(|dataset| dataset.name = namer.claim(&dataset.name));
-        settle_date_orders(self, &mut datasets, entries.len()..inputs.len(), settings)?;
-        Ok(datasets)
-    }
-}
-
-fn accept(proposal: Proposal, draft: &Draft, dataset: &Dataset) -> (DatasetRecipe, Joined, Account) {
-    let Proposal { join, joined, findings, potential, twin, is_stranger } = proposal;
-    let mut entry = DatasetRecipe { shape: joined.links.shape, ..DatasetRecipe::of(dataset) };
-    for (column, finding) in entry.columns.iter_mut().zip(&findings) {
-        column.mapping = finding.mapping.clone();
-        // Said outright, so that next month's file cannot quietly move a column out of the master.
-        if entry.shape == Shape::ManyToOne {
-            column.mapping.detail.get_or_insert(false);
-        }
-    }
-    let mut account = Account { findings, potential, join: None, supersedes: None, warnings: Vec::new() };
-    if let Some(join) = join {
-        let attributes =
-            join.attributes.iter().map(|&attribute| draft.attributes[attribute].id.clone()).collect();
-        entry.join = Some(Join { columns: dataset.ids(&join.columns), attributes, exact: false });
-        entry.repeated_keys |= follow::shape_fault(&join.matches, join.shape).is_some();
-        let smaller = |twin: &usize| dataset.rows().min(draft.members[*twin].dataset.rows()) as u64;
-        account.supersedes = twin.filter(|twin| join.matches.rows * 2 > smaller(twin));
-        account.join = Some((join.matches.keys, join.reason));
-    }
-    if is_stranger {
-        account.warnings.push(
-            "It shares neither a key nor its columns with the files before it, so it may belong to another entity. \
-             Its rows became records of their own"
-                .to_owned(),
-        );
-    }
-    (entry, joined, account)
 }
 
 /// The newest member goes last, or else ahead of the one that it supersedes and of that one's other exports.
@@ -151,7 +106,7 @@ fn place_in_priority(priority: &mut Vec<String>, draft: &Draft, supersedes: Opti
         return;
     };
     let headers = |entry: &DatasetRecipe| {
-        entry.columns.iter().map(|column| crate::names::folded(&column.id)).sorted().collect_vec()
+        entry.columns.iter().map(|column| names::folded(&column.id)).sorted().collect_vec()
     };
     let is_outdated = |name: &String| {
         let mut earlier = draft.members.iter().skip(supersedes.unwrap_or(usize::MAX));
@@ -166,16 +121,22 @@ fn place_in_priority(priority: &mut Vec<String>, draft: &Draft, supersedes: Opti
 fn lookups_of_last(draft: &Draft, findings: &[Finding]) -> Result<Vec<Sheet>> {
     let member = draft.members.len() - 1;
     let lookup = |(column, finding): (usize, &Finding)| {
-        let mapping = &draft.members[member].recipe.columns[column].mapping;
+        let mapping = Some(&draft.members[member].recipe.columns[column].mapping)
+            .filter(|_| !finding.lookup.is_empty())?;
         let [determinant, derived] = [mapping.attributes.first(), mapping.filled()]
             .map(|id| Some(&draft.attributes[draft.find(id?)?]));
-        let (determinant, derived) = (determinant?, derived.filter(|_| !finding.lookup.is_empty())?);
+        let (determinant, derived) = (determinant?, derived?);
         let source =
             derived.sources.iter().find(|source| (source.member, source.column) == (member, column))?;
         let fields = [(determinant, &determinant.values), (derived, &source.values)]
             .map(|(attribute, values)| Ok(Field::values(&attribute.id.0, &values.take(&finding.lookup)?)));
         let name = format!("lookup-{}", file_name_part(&derived.id.0));
-        Some(fields.into_iter().collect::<Result<Vec<_>>>().map(|fields| Sheet::new(&name, fields)))
+        Some(
+            fields
+                .into_iter()
+                .collect::<Result<Vec<_>>>()
+                .map(|fields| Sheet::new(&name, fields).about(&derived.id.0)),
+        )
     };
     findings.iter().enumerate().filter_map(lookup).collect()
 }
@@ -199,6 +160,11 @@ impl Merge {
             sheets.iter_mut().for_each(|sheet| sheet.name = namer.claim(&sheet.name));
             Ok(sheets)
         })
+    }
+
+    /// Each record's lasting id, and then which of each attribute's sources gave its value.
+    pub fn provenance(&self, engine: &Engine) -> Result<[Sheet; 2]> {
+        engine.run(|| Ok([self.master.ids(engine.store())?, self.master.winners()]))
     }
 
     /// The files as they were read, in merge order.

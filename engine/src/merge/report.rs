@@ -1,7 +1,7 @@
 //! What a merge did and why, as plain data for the command line, the API and the pages to render.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Account;
 use crate::master::{AttributeId, MappingKind, Master, Member, Recipe, Shape, Survivorship};
@@ -11,7 +11,7 @@ use crate::values::KeyForm;
 use crate::wording::{count, number, percent};
 use crate::{Engine, Result};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MergeReport {
     pub records: u64,
@@ -19,6 +19,8 @@ pub struct MergeReport {
     pub conflicts: u64,
     /// What a record is, such as "One record per `TradeId`".
     pub grain: String,
+    /// The attributes that tell records apart. Empty if the first dataset has no key.
+    pub key: Vec<AttributeId>,
     /// A column of the first dataset by which its rows could be grouped into fewer records.
     pub coarser_key: Option<String>,
     /// Dataset names, the one whose values win first.
@@ -27,9 +29,10 @@ pub struct MergeReport {
     pub datasets: Vec<DatasetReport>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AttributeReport {
+    pub id: AttributeId,
     pub name: String,
     #[serde(rename = "type")]
     pub kind: ColumnType,
@@ -42,17 +45,18 @@ pub struct AttributeReport {
     pub sources: Vec<SourceReport>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SourceReport {
     pub dataset: String,
     pub column: String,
+    pub column_id: String,
     /// Records that took their value from it.
     pub kept: u64,
     pub conflicts: u64,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DatasetReport {
     pub name: String,
@@ -67,7 +71,7 @@ pub struct DatasetReport {
     pub supersedes: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct JoinReport {
     pub columns: Vec<String>,
@@ -80,7 +84,7 @@ pub struct JoinReport {
     pub reason: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ColumnReport {
     #[serde(flatten)]
@@ -90,7 +94,7 @@ pub struct ColumnReport {
     pub potential_matches: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MappingReport {
     pub kind: MappingKind,
@@ -124,11 +128,13 @@ impl MergeReport {
                     SourceReport {
                         dataset: datasets[source.member].name.clone(),
                         column: datasets[source.member].profile.columns[source.column].profile.name.clone(),
+                        column_id: draft.members[source.member].dataset.columns[source.column].id.clone(),
                         kept: outcome.won,
                         conflicts: outcome.lost.len() as u64,
                     }
                 });
             AttributeReport {
+                id: finished.recipe.id.clone(),
                 name: finished.recipe.name.clone(),
                 kind: if attribute.kind == ColumnType::Enumeration {
                     attribute.kind
@@ -153,8 +159,10 @@ impl MergeReport {
             conflicts: attributes.iter().map(|attribute| attribute.conflicts).sum(),
             grain: match first {
                 Some(first) if key.is_empty() => format!("One record per row of {}", first.recipe.name),
-                _ => format!("One record per `{key}`"),
+                Some(_) => format!("One record per `{key}`"),
+                None => "There is no dataset yet".to_owned(),
             },
+            key: draft.key.iter().map(|&position| draft.attributes[position].id.clone()).collect(),
             coarser_key: first
                 .zip(coarser.transpose()?.flatten())
                 .map(|(first, position)| first.dataset.columns[position].id.clone()),

@@ -13,7 +13,7 @@ const REPEATS: &str = "
     )
     SELECT keys.position, repeated.earliest FROM repeated JOIN keys ON repeated.key = keys.key";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Groups {
     /// For each row, the first row with its key, or `NO_ROW` if it has no key.
     pub first: Arc<[Row]>,

@@ -23,12 +23,24 @@ const PARTITION_ROWS: usize = 50_000;
 const PARTITION_BYTES: usize = 32 << 20;
 
 pub struct Planner {
-    runtime: tokio::runtime::Runtime,
+    runtime: Runtime,
     environment: Arc<RuntimeEnv>,
     memory: usize,
     threads: usize,
     /// Held by a plan that needs most of the memory, so that two of them do not starve each other.
     large_plan: Mutex<()>,
+}
+
+/// A runtime that may be dropped from asynchronous code, where Tokio's own would panic.
+struct Runtime {
+    handle: tokio::runtime::Handle,
+    owned: Option<tokio::runtime::Runtime>,
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.owned.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
+    }
 }
 
 impl Planner {
@@ -41,7 +53,20 @@ impl Planner {
                 source: std::io::Error::other(error.strip_backtrace()),
             })?;
         let runtime = runtime.map_err(|error| Error::Threads(error.to_string()))?;
+        let runtime = Runtime { handle: runtime.handle().clone(), owned: Some(runtime) };
         Ok(Self { runtime, environment, memory, threads, large_plan: Mutex::new(()) })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    pub fn environment(&self) -> Arc<RuntimeEnv> {
+        Arc::clone(&self.environment)
+    }
+
+    pub fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
+        self.runtime.handle.block_on(work)
     }
 
     /// Hands each batch of the result to `each`, in no particular order.
@@ -88,7 +113,7 @@ impl Planner {
             }
             Ok(())
         };
-        self.runtime.block_on(work)
+        self.block_on(work)
     }
 
     /// Runs a plan whose result is pairs of row numbers.

@@ -6,12 +6,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{KeyCandidate, Role, Statistics, is_named_as_id};
+use super::role::is_named_as_code;
+use super::{KeyCandidate, Role, Statistics};
+use crate::export::{Field, Sheet};
 use crate::names::{self, Namer};
 use crate::read::RawFile;
 use crate::settings::reaches;
 use crate::table::{Column, Row};
-use crate::values::{BaseType, Format, Tally, Values};
+use crate::values::{BaseType, DateOrder, DecimalMark, Format, Tally, Values};
 use crate::wording::{count, excerpt, list};
 use crate::{Error, Result, Settings};
 
@@ -70,6 +72,9 @@ pub struct Dataset {
     pub name: String,
     pub file: RawFile,
     pub columns: Vec<TypedColumn>,
+    /// What the settings or the file's own columns say, where one column leaves it open.
+    pub decimal_mark: Option<DecimalMark>,
+    pub date_order: Option<DateOrder>,
     /// Best first, once they have been searched for.
     pub keys: Vec<KeyCandidate>,
 }
@@ -126,20 +131,17 @@ impl Dataset {
         // What a column leaves open is decided by the file's other columns, if they are of one mind.
         let file_mark = tallies.iter().filter_map(Tally::own_mark).all_equal_value().ok();
         let file_order = tallies.iter().filter_map(Tally::own_order).all_equal_value().ok();
-        let (mark, order) =
-            (settings.decimal_mark.or(file_mark).unwrap_or_default(), settings.date_order.or(file_order));
+        let (decimal_mark, date_order) =
+            (settings.decimal_mark.or(file_mark), settings.date_order.or(file_order));
         let typed = |((name, raw), tally): ((&String, &Column), Tally)| {
-            let format = tally.format(
-                mark,
-                order,
-                is_named_as_id(name, settings) && !names::has_word(name, &["date", "day"]),
-            );
+            let format =
+                tally.format(decimal_mark.unwrap_or_default(), date_order, is_named_as_code(name, settings));
             TypedColumn::new(name, !file.reading.header, raw, tally, format, settings)
         };
         let mut columns: Vec<_> =
             table.names.par_iter().zip(&table.columns).zip(tallies).map(typed).collect::<Result<_>>()?;
         name_columns(&mut columns);
-        Ok(Self { name: stem(&file.path), file, columns, keys: Vec::new() })
+        Ok(Self { name: stem(&file.path), file, columns, decimal_mark, date_order, keys: Vec::new() })
     }
 
     pub fn rows(&self) -> usize {
@@ -188,6 +190,18 @@ impl Dataset {
         })
     }
 
+    /// Gives a column the name that a person chose, if they chose one.
+    pub(crate) fn rename(&mut self, position: usize, name: Option<&str>) {
+        if let Some(name) = name {
+            (self.columns[position].name, self.columns[position].named) = (name.to_owned(), true);
+        }
+    }
+
+    /// The rows as they are written in the file.
+    pub fn sheet(&self) -> Sheet {
+        Sheet::new("rows", self.columns.iter().map(|column| Field::text(&column.name, column.raw.clone())))
+    }
+
     /// Reads one column again under another format.
     pub fn retype(&mut self, position: usize, format: Format, settings: &Settings) -> Result<()> {
         let old = &self.columns[position];
@@ -201,7 +215,8 @@ impl Dataset {
                 format,
                 settings,
             )?;
-            self.columns[position] = TypedColumn { id: old.id.clone(), name: old.name.clone(), ..new };
+            self.columns[position] =
+                TypedColumn { id: old.id.clone(), name: old.name.clone(), named: old.named, ..new };
         }
         Ok(())
     }
@@ -231,9 +246,22 @@ impl Dataset {
             let name = &column.name;
             if column.order_is_open() {
                 warnings.push(format!(
-                    "`{name}` stays text, because its dates could put the day or the month first. \
+                    "`{name}` stays text, because its values could be dates in more than one order. \
                      Say which with --date-order day-first or month-first"
                 ));
+            }
+            // With another separator than the comma, the file may well come from where that is the decimal mark.
+            let is_grouped = column.tally.mark_is_open()
+                && column.tally.plain < column.tally.values
+                && column.format.decimal_mark == DecimalMark::Point;
+            if is_grouped && self.decimal_mark.is_none() && self.file.reading.delimiter != "," {
+                warnings.push(format!("`{name}` was read with commas between thousands. If they are decimal commas, set --decimal-mark comma"));
+            }
+            if column.tally.rounded > 0
+                && column.format.base == BaseType::Decimal
+                && column.values.extent.scale == 0
+            {
+                warnings.push(format!("`{name}` has long numbers with an exponent, such as a spreadsheet makes of ids. Their last digits may be lost"));
             }
             let exceptions = column.exceptions()?;
             if !exceptions.is_empty() {
@@ -242,6 +270,7 @@ impl Dataset {
                     column.tally.values - column.format.fitting(column.values.matches_as, &column.tally);
                 let examples = exceptions
                     .iter()
+                    .unique_by(|(_, text)| text)
                     .map(|(row, text)| format!("`{}` in {}", excerpt(text), self.place(*row)));
                 warnings.push(format!(
                     "`{name}` is text: it holds {what} but for {}, such as {}",

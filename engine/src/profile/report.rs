@@ -1,6 +1,6 @@
 //! A profile as plain data, for the command line, the API and the pages to render.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{ColumnType, Dataset, KeyCandidate, Statistics, TypedColumn};
 use crate::Result;
@@ -9,7 +9,7 @@ use crate::values::{BaseType, DateOrder, DecimalMark};
 use crate::wording::count;
 
 /// `C` describes a column. A merge says more about each than a profile alone does.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Profile<C = ColumnProfile> {
     pub file: String,
@@ -24,9 +24,11 @@ pub struct Profile<C = ColumnProfile> {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ColumnProfile {
+    /// Its header, or its position as in `#3` if it has none.
+    pub id: String,
     pub name: String,
     #[serde(rename = "type")]
     pub kind: ColumnType,
@@ -43,11 +45,11 @@ pub struct ColumnProfile {
     #[serde(flatten)]
     pub statistics: Statistics,
     /// The first cells that keep a column of nearly all numbers or dates from having that type.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exceptions: Vec<Exception>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Exception {
     /// Counted from 1.
     pub row: u64,
@@ -92,6 +94,7 @@ impl ColumnProfile {
     pub(crate) fn of(column: &TypedColumn) -> Result<Self> {
         let exceptions = column.exceptions()?.into_iter();
         Ok(Self {
+            id: column.id.clone(),
             name: column.name.clone(),
             kind: column.kind,
             base_type: column.format.base,

@@ -15,8 +15,15 @@ const GENERIC_WORDS: [&str; 12] =
     ["name", "column", "col", "field", "value", "type", "record", "serial", "pk", "rank", "count", "n"];
 /// Whole numbers that fill less than this share of their range are amounts, not numbering.
 const DENSE: f64 = 0.1;
-/// Text with this many spaces in a typical value is a name or a remark, not a code.
-const PROSE_SPACES: f64 = 0.5;
+/// Text with this share of words and phrases holds names or remarks, not codes.
+const PROSE: f64 = 0.5;
+/// Words that mark whole numbers as amounts, however they are spread.
+const AMOUNT_WORDS: [&str; 16] = [
+    "actual", "age", "amount", "amt", "balance", "budget", "cost", "count", "notional", "price", "qty",
+    "quantity", "sales", "size", "total", "volume",
+];
+/// Words that mark digits as a code, where they could pass for a date or a decimal.
+const CODE_WORDS: [&str; 6] = ["account", "acct", "section", "sku", "sortcode", "version"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -53,11 +60,15 @@ impl Role {
                     && statistics.lengths.0 != statistics.lengths.1;
                 match () {
                     () if counts && !headerless && (!id || is_position(name, settings)) => Self::Counter,
-                    () if !id && (sparse || min.is_some_and(i64::is_negative)) => Self::Quantity,
+                    () if !id
+                        && (sparse || has_word(name, &AMOUNT_WORDS) || min.is_some_and(i64::is_negative)) =>
+                    {
+                        Self::Quantity
+                    }
                     () => Self::Identifier,
                 }
             }
-            _ if statistics.spaces >= PROSE_SPACES && !id && statistics.lengths.0 != statistics.lengths.1 => {
+            _ if statistics.prose >= PROSE && !id && statistics.lengths.0 != statistics.lengths.1 => {
                 Self::FreeText
             }
             _ => Self::Identifier,
@@ -70,6 +81,11 @@ pub fn is_named_as_id(name: &str, settings: &Settings) -> bool {
     let counts =
         words(name).windows(2).any(|pair| pair[1] == "of" && matches!(&*pair[0], "number" | "num" | "no"));
     !counts && (has_word(name, &settings.prefer_words) || has_word(name, &ID_WORDS))
+}
+
+pub(super) fn is_named_as_code(name: &str, settings: &Settings) -> bool {
+    let last = words(name).pop().unwrap_or_default();
+    (is_named_as_id(&last, settings) || CODE_WORDS.contains(&&*last)) && !has_word(name, &["date", "day"])
 }
 
 fn is_position(name: &str, settings: &Settings) -> bool {

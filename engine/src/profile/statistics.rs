@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::table::Column;
@@ -19,7 +19,7 @@ const COUNTED_BY_HASH: usize = 1 << 15;
 const SEARCHED_ROWS: usize = 4096;
 const MOST_FREQUENT: usize = 5;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Statistics {
     pub empty: u64,
@@ -39,12 +39,12 @@ pub struct Statistics {
     /// Bytes of the shortest and longest value.
     #[serde(skip)]
     pub lengths: (usize, usize),
-    /// Spaces in a typical value.
+    /// The share of values that have a space, or are one word with small letters.
     #[serde(skip)]
-    pub spaces: f64,
+    pub prose: f64,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frequency {
     pub value: String,
     pub rows: u64,
@@ -92,7 +92,8 @@ impl Statistics {
         let repeats: u64 = total.counts.iter().map(|(hash, count)| (count - 1) * weight(hash)).sum();
         let counted: u64 = total.counts.keys().map(weight).sum();
         let (min, max) = total.range.unzip();
-        let spaces: usize = searched.iter().map(|text| text.trim().matches(' ').count()).sum();
+        let is_word = |text: &str| text.chars().all(char::is_alphabetic) && text.contains(char::is_lowercase);
+        let prose = searched.iter().filter(|text| text.trim().contains(' ') || is_word(text)).count();
         Ok(Self {
             empty: rows - total.filled,
             // Of the two estimates, the one of the smaller quantity has the smaller error.
@@ -108,7 +109,7 @@ impl Statistics {
             filled: total.filled,
             collision: (colliding + pairs(rows - total.filled)) as f64 / pairs(rows).max(1) as f64,
             lengths: total.lengths.unwrap_or_default(),
-            spaces: spaces as f64 / searched.len().max(1) as f64,
+            prose: prose as f64 / searched.len().max(1) as f64,
         })
     }
 

@@ -62,14 +62,26 @@ impl Namesakes {
                 found.follow(draft, member, &(0..dataset.columns.len()).collect_vec());
             }
         }
-        let alike = dataset.columns.iter().zip(&found.attributes).filter(|(column, attributes)| {
-            attributes
-                .iter()
-                .any(|&attribute| compatible(&column.values, &draft.attributes[attribute].values))
-        });
-        let (alike, specific) =
-            (alike.clone().count(), alike.clone().any(|(column, _)| !is_generic(&column.name, settings)));
-        found.is_next_batch |= alike >= 2 && specific && alike * 2 >= dataset.columns.len();
+        if !found.is_next_batch {
+            let mut attributes = found.attributes.clone();
+            if let Some((column, attribute)) =
+                renamed_key(draft, dataset, settings)?.filter(|&(column, attribute)| {
+                    found.of(column).is_empty() && found.column_for(attribute).is_none()
+                })
+            {
+                attributes[column].push(attribute);
+            }
+            let alike = dataset.columns.iter().zip(&attributes).filter(|(column, attributes)| {
+                attributes
+                    .iter()
+                    .any(|&attribute| compatible(&column.values, &draft.attributes[attribute].values))
+            });
+            let (alike, specific) =
+                (alike.clone().count(), alike.clone().any(|(column, _)| !is_generic(&column.name, settings)));
+            if alike >= 2 && specific && alike * 2 >= dataset.columns.len() {
+                (found.attributes, found.is_next_batch) = (attributes, true);
+            }
+        }
         Ok(found)
     }
 
@@ -108,6 +120,19 @@ pub fn compatible(ours: &Values, theirs: &Values) -> bool {
         || a == b
         || (a.is_date() && b.is_date())
         || (ours.base == BaseType::Text && theirs.base == BaseType::Text)
+}
+
+/// The two keys, if they look alike and one's name only adds words to the other's: `Symbol`, `ACT Symbol`.
+fn renamed_key(draft: &Draft, dataset: &Dataset, settings: &Settings) -> Result<Option<(usize, usize)>> {
+    let (&[column], &[attribute]) = (dataset.key(), draft.key.as_slice()) else { return Ok(None) };
+    let (ours, theirs) = (&dataset.columns[column], &draft.attributes[attribute]);
+    let extends = |long: &str, short: &str| {
+        !is_generic(short, settings) && names::words(long).ends_with(&names::words(short))
+    };
+    let related = ours.named && (extends(&ours.name, &theirs.id.0) || extends(&theirs.id.0, &ours.name));
+    let alike =
+        related && Look::of_column(&ours.values)?.likeness(&Look::of_column(&theirs.values)?) >= LOOKS_ALIKE;
+    Ok(alike.then_some((column, attribute)))
 }
 
 fn same_header(member: &Member, dataset: &Dataset) -> Option<Vec<usize>> {

@@ -1,7 +1,7 @@
 //! Why a column was mapped as it was, as data that every interface renders.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Finding, Scene};
 use crate::Result;
@@ -12,7 +12,7 @@ use crate::wording::{count, percent};
 
 pub(super) const EXAMPLES: usize = 3;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Evidence {
     /// Joined rows that have both values. A row that fills many records counts once for each.
@@ -23,7 +23,7 @@ pub struct Evidence {
     pub reason: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Example {
     /// Of the dataset, counted from 1.
@@ -100,12 +100,12 @@ impl Scene<'_> {
         agreement.differing.iter().map(|&record| self.example(column, record, master.cell(record)?)).collect()
     }
 
-    pub(super) fn join_column(&self, attribute: usize) -> Finding {
-        let links = &self.joined.links;
-        let compared = links.row_of[..links.known].iter().filter(|&&row| row != NO_ROW).count() as u64;
+    pub(super) fn join_column(&self, column: usize, attribute: usize) -> Result<Finding> {
+        let known = self.joined.links.known;
+        let compared = known as u64 - self.joined.aligned[column].matched.resized(known)?.count_empty()?;
         let reason = "The rows are joined on it.".to_owned();
         let evidence = Evidence { compared, agreeing: compared, examples: Vec::new(), reason };
-        Finding { mapping: self.mapping(MappingKind::Same, &[attribute]), evidence, lookup: Vec::new() }
+        Ok(Finding { mapping: self.mapping(MappingKind::Same, &[attribute]), evidence, lookup: Vec::new() })
     }
 
     pub(super) fn detail(&self, column: usize) -> Finding {

@@ -5,23 +5,24 @@
 mod by_name;
 mod chance;
 mod composite;
-mod date_order;
 mod determined;
 mod evidence;
 mod join;
+mod open_formats;
 mod potential;
 mod same;
 mod sampled;
+mod unjoined;
 
 use itertools::Itertools;
 
 pub(crate) use by_name::{Namesakes, compatible};
-pub(crate) use date_order::settle_date_orders;
 pub use evidence::{Evidence, Example};
-pub(crate) use join::{Chosen, find_join};
+pub(crate) use join::{Chosen, Given, find_join};
+pub(crate) use open_formats::settle_formats;
 pub(crate) use sampled::JoinedSample;
 
-use crate::master::{Draft, Joined, Links, Mapping, MappingKind};
+use crate::master::{Draft, Joined, Links, Mapping, MappingKind, Shape};
 use crate::profile::Dataset;
 use crate::table::Row;
 use crate::{Engine, Result, Settings};
@@ -61,27 +62,54 @@ pub(crate) struct Proposal {
     pub potential: Vec<Vec<usize>>,
     /// The member whose header it repeats.
     pub twin: Option<usize>,
-    /// Whether it shares neither keys nor columns with the master.
-    pub is_stranger: bool,
+    /// Why it was not joined, where that needs saying.
+    pub warning: Option<String>,
+}
+
+/// What a person has already decided about the join.
+#[derive(Default)]
+pub(crate) struct Steer {
+    pub join: Option<Given>,
+    pub append: bool,
+    pub shape: Option<Shape>,
 }
 
 impl Engine {
-    pub(crate) fn propose(&self, draft: &Draft, dataset: &Dataset, settings: &Settings) -> Result<Proposal> {
+    pub(crate) fn propose(
+        &self,
+        draft: &Draft,
+        dataset: &Dataset,
+        steer: &Steer,
+        settings: &Settings,
+    ) -> Result<Proposal> {
         let mut namesakes = Namesakes::new(draft, dataset, settings)?;
-        let join = find_join(self, draft, dataset, &namesakes, settings)?;
+        let join = if steer.append {
+            None
+        } else {
+            find_join(self, draft, dataset, &namesakes, steer.join.as_ref(), settings)?
+        };
+        let join = join.map(|join| Chosen { shape: steer.shape.unwrap_or(join.shape), ..join });
         let joined = match &join {
             Some(join) => Joined::on(draft, dataset, &join.matches, join.shape)?,
-            None => Joined::new(dataset, Links::appended(draft.records, dataset.rows())?)?,
+            None => Joined::new(
+                dataset,
+                Links::unjoined(draft.records, dataset, steer.shape.unwrap_or_default())?,
+            )?,
         };
-        let is_stranger = join.is_none() && !namesakes.is_next_batch && !draft.members.is_empty();
-        if is_stranger {
+        let is_unexplained = join.is_none() && !steer.append && !draft.attributes.is_empty();
+        let warning = if is_unexplained {
+            unjoined::explain(self, draft, dataset, &namesakes, settings)?
+        } else {
+            None
+        };
+        if is_unexplained && !namesakes.is_next_batch {
             namesakes.forget();
         }
         let scene = Scene::new(self, settings, draft, dataset, &joined, &namesakes)?;
         let mut findings = vec![None; dataset.columns.len()];
         if let Some(join) = join.as_ref().filter(|join| join.columns.len() == join.attributes.len()) {
             for (&column, &attribute) in join.columns.iter().zip(&join.attributes) {
-                findings[column] = Some(scene.join_column(attribute));
+                findings[column] = Some(scene.join_column(column, attribute)?);
             }
         }
         for (column, finding) in
@@ -95,7 +123,7 @@ impl Engine {
         let findings = findings
             .map(|(column, (found, potential))| found.unwrap_or_else(|| scene.unmatched(column, potential)))
             .collect();
-        Ok(Proposal { join, findings, potential, twin: namesakes.twin, is_stranger, joined })
+        Ok(Proposal { join, findings, potential, twin: namesakes.twin, warning, joined })
     }
 }
 

@@ -10,6 +10,9 @@ use crate::values::{Values, canonical};
 use crate::{Result, names, sample};
 
 const MOST_LISTED: usize = 5;
+/// Of more attributes than this, only those that share a rare word or cell with a column are scored.
+const MOST_SCORED: usize = 300;
+const CLUE_ROWS: u64 = 10;
 /// Looking alike is not enough on its own: it takes some likeness of name or values too.
 const LEAST_SCORE: f64 = 0.3;
 /// Characters at a value's start or end that two spellings of a name tend to share.
@@ -56,6 +59,15 @@ impl Look {
         f64::from(shared.sum::<u32>()) / f64::from((self.filled * other.filled).max(1))
     }
 
+    /// Hashes of the name's words and of the first cells, one of which a likely match shares.
+    fn clues(&self, name: &str) -> impl Iterator<Item = u64> {
+        let cells = (0..CLUE_ROWS)
+            .zip(&self.affixes)
+            .filter(|(_, ends)| ends[0] != 0)
+            .map(|(row, ends)| ends[0] ^ row);
+        names::words(name).into_iter().map(|word| xxh3_64(word.as_bytes())).chain(cells)
+    }
+
     fn shared_values(&self, other: &Self) -> f64 {
         self.values.intersection(&other.values).count() as f64
             / self.values.len().max(other.values.len()).max(1) as f64
@@ -94,6 +106,13 @@ fn pattern(text: &str) -> u64 {
 pub(super) fn rank(scene: &Scene) -> Vec<Vec<usize>> {
     let attributes: Vec<Look> =
         scene.sample.attributes.par_iter().map(|sampled| Look::of(&sampled.glance)).collect();
+    let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
+    if attributes.len() > MOST_SCORED {
+        for (index, look) in attributes.iter().enumerate() {
+            look.clues(&scene.draft.attributes[index].id.0)
+                .for_each(|clue| holders.entry(clue).or_default().push(index));
+        }
+    }
     let rank_one = |(position, column): (usize, &crate::profile::TypedColumn)| {
         let Some(look) = scene.sample.columns.get(position).map(|sampled| Look::of(&sampled.glance)) else {
             return Vec::new();
@@ -107,7 +126,19 @@ pub(super) fn rank(scene: &Scene) -> Vec<Vec<usize>> {
             let by_row = if scene.sample.joined > 0 { look.nearness(other) } else { 0.0 };
             (2.0 * by_row + look.shared_values(other) / 2.0 + name * 0.75 + look.likeness(other) / 4.0, index)
         };
-        let scored = attributes.iter().enumerate().map(score).filter(|(score, _)| *score >= LEAST_SCORE);
+        let telling = look
+            .clues(&column.name)
+            .filter_map(|clue| holders.get(&clue))
+            .filter(|holders| holders.len() <= MOST_SCORED / 10);
+        let shortlist = if holders.is_empty() {
+            (0..attributes.len()).collect_vec()
+        } else {
+            telling.flatten().copied().sorted().dedup().collect()
+        };
+        let scored = shortlist
+            .into_iter()
+            .map(|index| score((index, &attributes[index])))
+            .filter(|(score, _)| *score >= LEAST_SCORE);
         scored.sorted_by(|a, b| b.0.total_cmp(&a.0)).take(MOST_LISTED).map(|(_, index)| index).collect()
     };
     scene.dataset.columns.par_iter().enumerate().map(rank_one).collect()

@@ -10,7 +10,7 @@ use super::{Evidence, Finding, Findings, Scene, compatible};
 use crate::master::MappingKind;
 use crate::settings::reaches;
 use crate::table::NO_ROW;
-use crate::values::{Values, canonical_hashes, differences};
+use crate::values::{BaseType, Values, canonical_hashes, differences};
 use crate::{Result, names};
 
 /// Agreement must go this share of the way from chance to always.
@@ -61,7 +61,10 @@ pub(super) fn propose(scene: &Scene, findings: &mut Findings) -> Result<()> {
 }
 
 pub(super) fn measure(scene: &Scene, column: usize, attribute: usize) -> Result<Finding> {
-    finding(scene, column, attribute, &scene.agreement(attribute, &scene.joined.aligned[column].matched)?)
+    let (aligned, master) = (&scene.joined.aligned[column], &scene.draft.attributes[attribute].values);
+    let has_symbols = aligned.has_other_currency(master) || master.base == BaseType::Text;
+    let cells = if has_symbols { aligned.with_symbol()?.matched } else { aligned.matched.clone() };
+    finding(scene, column, attribute, &scene.agreement(attribute, &cells)?)
 }
 
 fn options(scene: &Scene, column: usize) -> Result<Vec<(usize, Candidate)>> {
@@ -74,7 +77,7 @@ fn options(scene: &Scene, column: usize) -> Result<Vec<(usize, Candidate)>> {
             && (agreement.compared < 2 || agreement.compared * 2 < scene.sample.joined as u64);
         let agrees = agreement.compared > 0
             && reaches(agreement.agreeing, agreement.compared, scene.settings.same_name_percent);
-        if same_currency(aligned, master) && (agrees || too_few && compatible(aligned, master)) {
+        if !aligned.has_other_currency(master) && (agrees || too_few && compatible(aligned, master)) {
             options.push(Candidate { attribute, agreement, is_telling: true });
         }
     }
@@ -114,7 +117,7 @@ pub(super) fn candidates(
         let enough = agreement.compared > 0 && agreement.compared * 2 >= agreement.either;
         if enough
             && reaches(agreement.agreeing, agreement.compared, scene.settings.same_percent)
-            && same_currency(&aligned, &scene.draft.attributes[attribute].values)
+            && !aligned.has_other_currency(&scene.draft.attributes[attribute].values)
         {
             confirmed.push(Candidate {
                 attribute,
@@ -157,11 +160,6 @@ fn beats_chance(scene: &Scene, sampled: &Sampled, aligned: &Values, attribute: u
     let [ours, theirs] = [aligned, &scene.draft.attributes[attribute].values]
         .map(|values| canonical_hashes(&values.matched.take(&records)?));
     Ok(is_beyond_chance(Trial::of_agreement(&ours?, &theirs?)))
-}
-
-/// `$12` and `€12` are the same number, but not the same amount.
-fn same_currency(ours: &Values, theirs: &Values) -> bool {
-    ours.currency.zip(theirs.currency).is_none_or(|(ours, theirs)| ours == theirs)
 }
 
 fn identical(scene: &Scene, column: usize, other: usize) -> Result<bool> {

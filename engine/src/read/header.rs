@@ -35,9 +35,17 @@ pub fn score(row: Record, below: &[Record]) -> f64 {
         }
     }
     let series = is_series(row);
+    let whole = row.values().filter_map(|cell| cell.parse::<u32>().ok()).collect_vec();
+    let rises = whole.len() >= 3 && whole.is_sorted_by(|a, b| a < b);
     let vote = |index| {
         let values = below.iter().map(|other| other.cell(index)).filter(|value| !is_blank(value));
-        vote(row.cell(index), &values.collect_vec(), series)
+        let (name, values) = (row.cell(index), values.collect_vec());
+        // Tenors such as `1,2,3,5,10` stand above rates, which all have fractions.
+        let above_fractions = rises
+            && name.parse::<u32>().is_ok()
+            && values.len() > 1
+            && values.iter().all(|value| value.contains(['.', ',']));
+        if above_fractions { FAIR } else { vote(name, &values, series) }
     };
     let presumption = if row.values().any(Kind::is_typed) { 0.0 } else { PRESUMPTION };
     voters.map(vote).sum::<f64>() + presumption

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{ReadOptions, limits};
 use crate::table::{Row, Table};
@@ -48,7 +48,7 @@ impl RawFile {
 }
 
 /// How a file was read.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reading {
     pub format: FileFormat,
@@ -87,7 +87,7 @@ impl Reading {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum FileFormat {
     Delimited,
@@ -95,7 +95,7 @@ pub enum FileFormat {
     Parquet,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LeftOut {
     pub line: u64,
     pub reason: Reason,
@@ -104,7 +104,7 @@ pub struct LeftOut {
 }
 
 /// Why a line is not a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Reason {
     Skipped,
@@ -133,7 +133,7 @@ impl std::fmt::Display for Reason {
 }
 
 /// A row that was set aside.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reject {
     pub line: u64,
     pub cause: String,

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, LargeStringArray, LargeStringBuilder, UInt32Array};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::store::{Segment, Store};
 use super::{ColumnBuilder, Row};
@@ -159,6 +160,15 @@ impl Column {
 
     pub fn append_to(&self, builder: &mut ColumnBuilder) -> Result<()> {
         (0..self.segment_count()).try_for_each(|index| builder.extend(self.segment(index)?.iter()))
+    }
+
+    /// Equal for equal cells, however they are held.
+    pub fn digest(&self) -> Result<u128> {
+        let parts = self.each_segment(|_, cells| {
+            let hashes = cells.iter().flat_map(|text| xxh3_64(text.as_bytes()).to_le_bytes());
+            Ok(xxh3_128(&hashes.collect::<Vec<u8>>()).to_le_bytes())
+        })?;
+        Ok(xxh3_128(parts.as_flattened()))
     }
 
     pub fn is_ascii(&self) -> Result<bool> {

@@ -20,6 +20,8 @@ pub struct Store {
     temp_dir: PathBuf,
     held: AtomicUsize,
     spilled: AtomicU64,
+    /// Segments that are in the file now.
+    on_disk: AtomicUsize,
     file: Mutex<Option<File>>,
 }
 
@@ -31,6 +33,7 @@ impl Store {
             temp_dir,
             held: AtomicUsize::new(0),
             spilled: AtomicU64::new(0),
+            on_disk: AtomicUsize::new(0),
             file: Mutex::new(None),
         })
     }
@@ -85,7 +88,9 @@ impl Store {
         let encoded = writer.into_inner()?;
         let offset = self.with_file(|file| {
             let offset = file.seek(SeekFrom::End(0))?;
-            file.write_all(&encoded).map(|()| offset)
+            file.write_all(&encoded)?;
+            self.on_disk.fetch_add(1, Relaxed);
+            Ok(offset)
         })?;
         self.spilled.fetch_add(encoded.len() as u64, Relaxed);
         Ok(Place::Disk { offset, bytes: encoded.len() })
@@ -151,8 +156,16 @@ impl Segment {
 
 impl Drop for Segment {
     fn drop(&mut self) {
-        if let Place::Memory { bytes, .. } = self.place {
-            self.store.held.fetch_sub(bytes, Relaxed);
+        match self.place {
+            Place::Memory { bytes, .. } => {
+                self.store.held.fetch_sub(bytes, Relaxed);
+            }
+            Place::Disk { .. } => {
+                // A store that lives as long as a server gives its file back whenever nothing is in it.
+                let mut file = self.store.file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.take_if(|_| self.store.on_disk.fetch_sub(1, Relaxed) == 1);
+            }
+            Place::Blank { .. } => {}
         }
     }
 }

@@ -23,6 +23,9 @@ pub fn canonical<'a>(text: &'a str, out: &'a mut String) -> &'a str {
     } else {
         fold(trimmed.nfkc().flat_map(char::to_uppercase), out);
     }
+    if trimmed.contains('(') && is_bracketed_amount(trimmed) {
+        out.insert(0, '-');
+    }
     // A cell of punctuation alone is still a value.
     if out.is_empty() { text } else { out }
 }
@@ -52,6 +55,20 @@ pub(super) fn agree_canonical(left: &str, right: &str) -> bool {
     left == right || within(left, right) || within(right, left)
 }
 
+/// `(5%)` and `USD (7.00)` are losses, though their column is text.
+fn is_bracketed_amount(text: &str) -> bool {
+    let Some((before, (inner, after))) =
+        text.split_once('(').and_then(|(before, rest)| Some((before, rest.split_once(')')?)))
+    else {
+        return false;
+    };
+    let unit = || before.trim().chars().chain(after.trim().chars());
+    inner.contains(|symbol: char| symbol.is_ascii_digit())
+        && !inner.contains(char::is_alphabetic)
+        && unit().count() <= 3
+        && unit().all(|symbol| !symbol.is_lowercase() && !symbol.is_numeric())
+}
+
 fn is_iso(text: &str) -> bool {
     const SHAPE: &[u8] = b"0000-00-00T00:00:00";
     let fits = |(byte, shape): (u8, &u8)| if *shape == b'0' { byte.is_ascii_digit() } else { byte == *shape };
@@ -60,23 +77,31 @@ fn is_iso(text: &str) -> bool {
 
 fn fold(symbols: impl Iterator<Item = char>, out: &mut String) {
     // Marks wait at the end of `out` until the next symbol shows whether they count.
-    let (mut kept, mut previous) = (0, None::<char>);
-    for symbol in symbols {
+    let (mut kept, mut previous, mut last_two) = (0, None::<char>, [' '; 2]);
+    for symbol in symbols.map(|symbol| if matches!(symbol, '‐' | '–' | '—' | '−') { '-' } else { symbol })
+    {
         match symbol {
             '"' | '\'' | '‘' | '’' | '“' | '”' | '(' | ')' | '[' | ']' | '{' | '}' => {}
             '.' | ',' | '-' | '_' => out.push(symbol),
-            '‐' | '–' | '—' | '−' => out.push('-'),
             _ if symbol.is_whitespace() => {}
             _ => {
+                // The sign of `EUR -5` and the point of `$.5` belong to the number.
+                let starts_number = symbol.is_ascii_digit()
+                    && matches!(last_two[1], '-' | '.')
+                    && !last_two[0].is_alphanumeric();
                 match previous {
                     None => out.retain(|mark| mark != '_'),
                     Some(digit) if digit.is_ascii_digit() && symbol.is_ascii_digit() => {}
+                    Some(_) if starts_number => {
+                        out.replace_range(kept.., if last_two[1] == '-' { "-" } else { "." })
+                    }
                     Some(_) => out.truncate(kept),
                 }
                 out.push(symbol);
                 (kept, previous) = (out.len(), Some(symbol));
             }
         }
+        last_two = [last_two[1], symbol];
     }
     if out.len() > kept {
         let tail = out.split_off(kept).replace('_', "");
@@ -112,6 +137,10 @@ mod tests {
             ("1.5", "15"),
             ("v1.5", "v15"),
             ("1-23", "12-3"),
+            ("EUR -5", "EUR 5"),
+            ("USD .5", "USD 5"),
+            ("(100.00) USD", "100.00 USD"),
+            ("(5%)", "5%"),
             ("BBB+", "BBB-"),
             ("BBB-", "BBB"),
             ("$", "€"),

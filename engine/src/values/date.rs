@@ -106,7 +106,10 @@ fn push_digits(out: &mut String, number: u32, width: u32) {
 
 pub fn parse(text: &str) -> Option<Readings> {
     let text = text.trim();
-    if !(6..=48).contains(&text.len()) {
+    // Most codes are letters and then digits, with none of the gap that follows a month's name.
+    let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+    let is_code = letters > 0 && text.as_bytes().get(letters).is_none_or(u8::is_ascii_digit);
+    if is_code || !(6..=48).contains(&text.len()) {
         return None;
     }
     let mut cursor = Cursor(text.as_bytes());

@@ -42,7 +42,8 @@ pub struct Format {
 }
 
 /// What a typed file format must make room for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Extent {
     /// The most digits before the decimal point.
     pub digits: usize,
@@ -129,7 +130,7 @@ impl Format {
 #[derive(Clone, Debug)]
 pub struct Values {
     pub base: BaseType,
-    /// What the master shows and keys are made of: text as written, plain decimals, ISO dates.
+    /// What the master shows: text as written, plain decimals, ISO dates.
     pub shown: Column,
     /// What is compared. It differs from `shown` in a text column of mostly numbers or dates.
     pub matched: Column,
@@ -183,6 +184,29 @@ impl Values {
         let tally = Tally::of(raw)?;
         let format = tally.format(DecimalMark::Point, None, false);
         Self::new(raw, &tally, if as_text { Format { base: BaseType::Text, ..format } } else { format })
+    }
+
+    /// What keys are made of. A few stray cells do not stop a column of dates from joining as dates.
+    pub fn keyed(&self) -> &Column {
+        if self.matches_as.is_date() { &self.matched } else { &self.shown }
+    }
+
+    /// Amounts as text with their currency's symbol, for where they meet amounts in another.
+    pub fn with_symbol(&self) -> Result<Self> {
+        let Some(symbol) = self.currency.filter(|_| self.base == BaseType::Decimal) else {
+            return Ok(self.clone());
+        };
+        let shown = self.shown.map(|text, out| {
+            out.push(symbol);
+            out.push_str(text);
+            out
+        })?;
+        Ok(Self { base: BaseType::Text, matches_as: BaseType::Text, matched: shown.clone(), shown, ..*self })
+    }
+
+    /// `$12` and `€12` are the same number, but not the same amount.
+    pub fn has_other_currency(&self, other: &Self) -> bool {
+        self.currency.zip(other.currency).is_some_and(|(ours, theirs)| ours != theirs)
     }
 
     pub fn rows(&self) -> usize {

@@ -48,7 +48,7 @@ impl KeyForm {
                 // Between digits a mark tells `1-23` from `12-3`, unless the other side has none to show.
                 let (mut after_digit, mut marked) = (false, false);
                 for symbol in upper() {
-                    if symbol.is_whitespace() || "._-/,:|'".contains(symbol) {
+                    if symbol.is_whitespace() || "._-/,:|'\"()[]".contains(symbol) {
                         marked = true;
                         continue;
                     }

@@ -63,7 +63,15 @@ impl<'a> Plain<'a> {
         }
     }
 
-    /// The order of two plain decimals with no leading zeros. Most pairs differ in sign or in length,
+    pub fn compare(self, other: Self) -> Ordering {
+        let (a, b) = (self.reduced(), other.reduced());
+        b.negative.cmp(&a.negative).then_with(|| {
+            let size = (a.whole.len(), a.whole, a.fraction).cmp(&(b.whole.len(), b.whole, b.fraction));
+            if a.negative { size.reverse() } else { size }
+        })
+    }
+
+    /// As `compare`, but `1.5` comes before `1.50`, and there are no leading zeros. Most pairs differ in sign or in length,
     /// which settles it without reading their digits.
     #[inline]
     pub fn order(left: &str, right: &str) -> Ordering {

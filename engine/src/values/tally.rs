@@ -26,6 +26,12 @@ pub struct Tally {
     numbers: [u64; 2],
     /// Numbers such as `12E4`, which are codes unless the column has fractions.
     code_like: u64,
+    /// Values such as `192.168.100.200`, which are addresses if all are.
+    dotted_quads: u64,
+    /// Values such as `20-11-15`, which could put the year first, or be sort codes.
+    terse_dates: u64,
+    /// Values such as `1.23457E+15`, which is what a spreadsheet makes of a long id.
+    pub rounded: u64,
     dates: [u64; 3],
     extents: [Extent; 2],
     timed: bool,
@@ -83,6 +89,12 @@ impl Tally {
             self.add_plain(mark, number, rows);
         }
         self.code_like += if spelling.could_be_code && mark == 0 { rows } else { 0 };
+        let is_quad = text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok());
+        self.dotted_quads += if is_quad { rows } else { 0 };
+        let is_long = text
+            .rsplit_once("E+")
+            .is_some_and(|(_, power)| power.parse().is_ok_and(|power: u32| power >= 11));
+        self.rounded += if is_long { rows } else { 0 };
         self.currencies.extend(spelling.currency.filter(|symbol| !self.currencies.contains(symbol)));
     }
 
@@ -91,6 +103,8 @@ impl Tally {
         for (count, order) in self.dates.iter_mut().zip(ORDERS) {
             *count += if readings.under(order).is_some() { rows } else { 0 };
         }
+        self.terse_dates +=
+            if matches!(text.trim().as_bytes(), [_, _, b'-', _, _, b'-', _, _]) { rows } else { 0 };
         if let Some(moment) = readings.day_first.or(readings.month_first) {
             self.timed |= moment.has_time();
             for extent in &mut self.extents {
@@ -109,6 +123,9 @@ impl Tally {
         self.plain += other.plain;
         self.padded += other.padded;
         self.code_like += other.code_like;
+        self.dotted_quads += other.dotted_quads;
+        self.terse_dates += other.terse_dates;
+        self.rounded += other.rounded;
         self.timed |= other.timed;
         self.numbers = std::array::from_fn(|mark| self.numbers[mark] + other.numbers[mark]);
         self.dates = std::array::from_fn(|order| self.dates[order] + other.dates[order]);
@@ -123,7 +140,11 @@ impl Tally {
     pub fn numbers(&self, mark: DecimalMark) -> u64 {
         let has_fractions = self.extents[mark as usize].scale > 0;
         let codes = if has_fractions { 0 } else { self.code_like };
-        if self.has_mixed_currencies() { 0 } else { self.numbers[mark as usize] - codes }
+        if self.has_mixed_currencies() || self.dotted_quads == self.values {
+            0
+        } else {
+            self.numbers[mark as usize] - codes
+        }
     }
 
     pub fn dates(&self, order: Option<DateOrder>) -> u64 {
@@ -156,24 +177,39 @@ impl Tally {
     /// The order under which more of the values are dates, if most of them then are.
     pub fn own_order(&self) -> Option<DateOrder> {
         let [_, day_first, month_first] = self.dates;
-        let decided = day_first != month_first && day_first.max(month_first) * 2 > self.values;
+        let decided =
+            !self.is_terse() && day_first != month_first && day_first.max(month_first) * 2 > self.values;
         ORDERS[if day_first > month_first { 1 } else { 2 }].filter(|_| decided)
     }
 
-    /// Whether the values are dates under either order, and mean different days.
+    fn is_terse(&self) -> bool {
+        self.terse_dates * 2 > self.values
+    }
+
+    /// Whether the values could all be dates, but do not themselves say which days.
     pub fn order_is_open(&self) -> bool {
-        self.dates[1..] == [self.values; 2] && self.dates[0] < self.values
+        let fitting = self.dates[1..].iter().filter(|&&dates| dates == self.values).count();
+        self.values > 0
+            && if self.is_terse() { fitting > 0 } else { fitting == 2 && self.dates[0] < self.values }
+    }
+
+    /// Whether the values are numbers under either mark, and mean different amounts.
+    pub fn mark_is_open(&self) -> bool {
+        MARKS.map(|mark| self.numbers(mark)) == [self.values; 2] && self.extents[0] != self.extents[1]
     }
 
     /// The column's format. `mark` and `order` count only where its own values leave them open.
-    /// A column that is named as an id keeps its eight-digit numbers.
-    pub fn format(&self, mark: DecimalMark, order: Option<DateOrder>, named_as_id: bool) -> Format {
+    /// A column that is named as a code keeps its eight-digit numbers, and tells `1.1` from `1.10`.
+    pub fn format(&self, mark: DecimalMark, order: Option<DateOrder>, is_code: bool) -> Format {
         let (mark, order) = (self.own_mark().unwrap_or(mark), self.own_order().or(order));
+        let order = order.filter(|_| !(is_code && self.is_terse()));
         let (numbers, dates) = (self.numbers(mark), self.dates(order));
         let base = match self.values {
             0 => BaseType::Text,
-            all if dates == all && !(named_as_id && numbers == all) => self.date_type(),
-            all if numbers == all => BaseType::Decimal,
+            all if dates == all && !(is_code && numbers == all) && !(self.is_terse() && order.is_none()) => {
+                self.date_type()
+            }
+            all if numbers == all && !(is_code && self.extent(mark).unfilled > 0) => BaseType::Decimal,
             _ => BaseType::Text,
         };
         let mark_matters = self.extents[0] != self.extents[1] || self.numbers[0] != self.numbers[1];

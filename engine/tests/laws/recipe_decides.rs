@@ -25,6 +25,7 @@ proptest! {
         let proposed = propose(&files.inputs);
         let rebuilt = follow(&files.inputs, &proposed.recipe)?;
         proposed.assert_same_sheets(&rebuilt);
+        prop_assert_eq!(proposed.recipe, rebuilt.recipe);
     }
 }
 
@@ -57,6 +58,7 @@ proptest! {
         let files = scenario.files();
         let earlier = propose(&files.inputs[..files.inputs.len() - 1]).recipe;
         let extended = follow(&files.inputs, &earlier)?;
+        prop_assert_eq!(&extended.recipe.datasets[..earlier.datasets.len()], &earlier.datasets);
         extended.assert_same_sheets(&follow(&files.inputs, &extended.recipe)?);
     }
 

@@ -70,7 +70,9 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
         Some(folder) => engine.export(&comparison.sheets(engine)?, arguments.format.into(), folder)?,
         None => Vec::new(),
     };
-    if let Some(rejects) = arguments.reading.stage_rejects(engine, comparison.files())? {
+    if let Some(rejects) =
+        arguments.reading.stage_rejects(engine, comparison.files(), &[&context.config], folder.as_ref())?
+    {
         rejects.publish(None)?;
     }
     folder.map(|folder| folder.publish(Some("compare"))).transpose()?;

@@ -43,6 +43,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
 
+    /// Join on this column, in every file that has it. Repeat it for a composite key [default: found]
+    #[arg(long, value_name = "NAME")]
+    on: Vec<String>,
+
     /// Leave DETERMINED columns out of the master. Their lookup tables are still written
     #[arg(long)]
     hide_derived: bool,
@@ -67,14 +71,19 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let inputs = arguments.reading.inputs(&arguments.files)?;
     // Staged first, so that a folder which cannot be written is found before the work is done.
     let folder = Folder::stage(&arguments.out, &arguments.files)?;
-    let merge = engine.merge(&inputs, recipe.as_ref(), &settings)?;
+    let merge = engine.merge_on(&inputs, recipe.as_ref(), &arguments.on, &settings)?;
 
     let sheets = merge.sheets(engine, !arguments.hide_derived)?;
     let mut files = engine.export(&sheets, arguments.format.into(), &folder)?;
     folder.write("recipe.json", (serde_json::to_string_pretty(&merge.recipe)? + "\n").as_bytes())?;
     folder.write("report.html", page::render(engine, &merge.report, &sheets, &files)?.as_bytes())?;
     files.extend(["recipe.json", "report.html"].map(String::from));
-    if let Some(rejects) = arguments.reading.stage_rejects(engine, merge.files())? {
+    if let Some(rejects) = arguments.reading.stage_rejects(
+        engine,
+        merge.files(),
+        &[&context.config, &arguments.recipe],
+        Some(&folder),
+    )? {
         rejects.publish(None)?;
     }
     folder.publish(Some("merge"))?;

@@ -21,6 +21,7 @@ use serde::Serialize;
 use self::options::Options;
 use self::terminal::Report;
 
+const DEFAULT_CONFIG: &str = "converge.toml";
 const AFTER_HELP: &str = "\
 Settings come from flags, then CONVERGE_* variables, then the TOML file.
 Exit status: 0 done; 1 differences found; 2 error, with nothing written.";
@@ -78,6 +79,8 @@ struct Context {
     engine: Engine,
     options: Options,
     json: bool,
+    /// The file of settings, if one was read.
+    config: Option<PathBuf>,
 }
 
 /// What a command has to say, once its work is done.
@@ -122,10 +125,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<bool> {
-    let options = cli.options.over_file(cli.config.as_deref())?;
+    let config = cli.config.or_else(|| Some(PathBuf::from(DEFAULT_CONFIG)).filter(|path| path.is_file()));
+    let options = cli.options.over_file(config.as_deref())?;
     let bars = progress::Bars::new();
     let engine = Engine::new(&options.resources())?.with_observer(bars.observer());
-    let context = Context { engine, options, json: cli.json };
+    let context = Context { engine, options, json: cli.json, config };
     let outcome = match &cli.command {
         Command::Profile(arguments) => profile::run(&context, arguments),
         Command::Merge(arguments) => merge::run(&context, arguments),

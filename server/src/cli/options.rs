@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Error, Result};
 
-const DEFAULT_FILE: &str = "converge.toml";
 const RESOURCES: &str = "Resources";
 const SETTINGS: &str = "Settings";
 
@@ -119,7 +118,7 @@ impl From<DecimalMarkFlag> for DecimalMark {
 
 impl Options {
     pub fn over_file(self, named: Option<&Path>) -> Result<Self> {
-        let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.is_file())) else {
+        let Some(path) = named else {
             return Ok(self);
         };
         let unreadable = |cause: &dyn ToString| Error::Config {

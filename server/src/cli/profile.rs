@@ -34,7 +34,9 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let input = arguments.reading.inputs(std::slice::from_ref(&arguments.file))?.remove(0);
     let mut dataset = engine.dataset(&input.path, &input.reading, &settings)?;
     let profile = engine.profile(&mut dataset, &settings)?;
-    if let Some(rejects) = arguments.reading.stage_rejects(engine, [&dataset.file].into_iter())? {
+    if let Some(rejects) =
+        arguments.reading.stage_rejects(engine, [&dataset.file].into_iter(), &[&context.config], None)?
+    {
         rejects.publish(None)?;
     }
     context.outcome(&profile, || report(&profile))

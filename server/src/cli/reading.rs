@@ -109,16 +109,26 @@ impl ReadingFlags {
         })
     }
 
-    /// Writes the file of rejects, if one was asked for, ready to be published with the other outputs.
+    /// Writes the file of rejects, if one was asked for, ready to be published with the `results`.
+    /// It never takes the place of one of those, of the `files`, or of the `others` that were read.
     pub fn stage_rejects<'a>(
         &self,
         engine: &Engine,
         files: impl Iterator<Item = &'a RawFile>,
+        others: &[&Option<PathBuf>],
+        results: Option<&Folder>,
     ) -> Result<Option<Folder>> {
         let Some(path) = &self.rejects else { return Ok(None) };
         let not_a_file =
             || Error::Flag { flag: "--rejects", needs: "a file's path", value: path.display().to_string() };
         let name = path.file_name().and_then(|name| name.to_str()).ok_or_else(not_a_file)?;
+        if results.is_some_and(|results| results.will_write(path)) {
+            return Err(Error::Flag {
+                flag: "--rejects",
+                needs: "a path that no result has",
+                value: path.display().to_string(),
+            });
+        }
         let files = files.collect_vec();
         let rows = files.iter().flat_map(|file| file.rejects.iter().map(move |reject| (file, reject)));
         let rows = rows
@@ -138,7 +148,15 @@ impl ReadingFlags {
         let fields: Vec<Field> =
             ["file", "line", "cause", "text"].into_iter().enumerate().map(field).try_collect()?;
         let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let folder = Folder::stage(parent, &files.iter().map(|file| file.path.clone()).collect_vec())?;
+        let folder = Folder::stage(
+            parent,
+            &files
+                .iter()
+                .map(|file| &file.path)
+                .chain(others.iter().copied().flatten())
+                .cloned()
+                .collect_vec(),
+        )?;
         engine.export_as(&Sheet::new("rejects", fields), Format::Csv, &folder, name)?;
         Ok(Some(folder))
     }

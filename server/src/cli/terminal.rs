@@ -36,6 +36,7 @@ impl Report {
             .load_style(presets::NOTHING)
             .set_content_arrangement(ContentArrangement::Dynamic)
             .enforce_styling();
+        table.style_text_only();
         table
             .set_header(
                 header

@@ -1,7 +1,7 @@
 //! One key, with why it ranks where it does and which rows offend against it.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::plans::Groups;
@@ -12,8 +12,9 @@ use crate::wording::{count, excerpt, list, number};
 const OFFENDERS_LISTED: usize = 5;
 
 /// Best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
+    #[default]
     Chosen,
     Column,
     IdSet,
@@ -38,7 +39,7 @@ impl Rank {
 
     fn reason(self) -> &'static str {
         match self {
-            Self::Chosen => "It was chosen by a person",
+            Self::Chosen => "It was given, not found",
             Self::Column => "Its values look like identifiers or dates",
             Self::IdSet => "It is the smallest unique set of columns, and all are named as identifiers",
             Self::FaultyColumn | Self::NearlyUnique => "It tells nearly all rows apart",
@@ -51,7 +52,7 @@ impl Rank {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct KeyCandidate {
     pub columns: Vec<String>,
@@ -72,7 +73,7 @@ pub struct KeyCandidate {
 }
 
 /// Rows are counted from 1.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Offender {
     pub row: Row,
@@ -114,6 +115,10 @@ impl KeyCandidate {
     /// The same key under the names that the columns have now.
     pub(crate) fn named_in(&self, dataset: &Dataset) -> Self {
         Self { columns: dataset.names(&self.positions), ..self.clone() }
+    }
+
+    pub(crate) fn is_chosen(&self) -> bool {
+        self.rank == Rank::Chosen
     }
 
     /// Whether there is reason to think that it names a thing, and will do so in the next export too.

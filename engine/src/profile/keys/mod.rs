@@ -40,7 +40,19 @@ impl Engine {
         if dataset.rows() > 0 {
             search.run(most)?;
         }
-        dataset.keys = search.found.into_iter().sorted_by_key(|key| key.rank).take(most).collect();
+        // All the columns together are always unique but for copied rows, which says nothing if those are many.
+        let varying = dataset.columns.iter().filter(|column| column.statistics.distinct > 1).count();
+        let rows = dataset.rows() as u64;
+        let says_something = |key: &KeyCandidate| {
+            key.positions.len() < varying || reaches(key.distinct, rows, settings.near_key_percent)
+        };
+        dataset.keys = search
+            .found
+            .into_iter()
+            .filter(says_something)
+            .sorted_by_key(|key| key.rank)
+            .take(most)
+            .collect();
         Ok(())
     }
 
@@ -53,7 +65,13 @@ impl Engine {
 
 impl Dataset {
     pub(crate) fn keys_of(&self, positions: &[usize]) -> Keys {
-        Keys::new(positions.iter().map(|&position| &self.columns[position].values.shown), KeyForm::Exact)
+        Keys::new(positions.iter().map(|&position| self.columns[position].values.keyed()), KeyForm::Exact)
+    }
+}
+
+impl TypedColumn {
+    fn is_category(&self) -> bool {
+        self.statistics.distinct * 2 <= self.statistics.filled
     }
 }
 
@@ -69,7 +87,10 @@ impl Search<'_> {
             self.copies = Some(self.engine.planner.groups(&self.dataset.keys_of(&all))?);
             self.nearly_unique_column(&likely)?;
             if self.found.iter().all(|key| key.rank > Rank::Column) {
-                self.unique_set(|role| role <= Role::Date)?;
+                // Words that repeat are categories, which can be part of a key as codes can.
+                self.unique_set(|column| {
+                    column.role <= Role::Date || (column.role == Role::FreeText && column.is_category())
+                })?;
             }
         }
         if self.found.len() < most || self.found.iter().all(|key| key.rank > Rank::Text) {
@@ -77,7 +98,7 @@ impl Search<'_> {
         }
         if self.found.iter().all(|key| key.rank > Rank::ChanceSet) {
             self.nearly_unique_column(&others)?;
-            self.unique_set(|role| role <= Role::Quantity)?;
+            self.unique_set(|column| column.role <= Role::Quantity)?;
         }
         Ok(())
     }

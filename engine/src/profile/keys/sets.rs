@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{KeyCandidate, Rank, Search};
+use super::{FAULTY_KEY_PERCENT, KeyCandidate, Rank, Search};
 use crate::Result;
-use crate::profile::Role;
+use crate::plans::Groups;
+use crate::profile::{Role, TypedColumn};
+use crate::settings::reaches;
 use crate::table::Row;
 
 /// Sets are drawn from this many columns at most: those named as ids, then the leftmost.
@@ -18,7 +20,7 @@ const MOST_SETS_OF_A_SIZE: usize = 100_000;
 const EXPECTED_COLLISIONS: f64 = 3.0;
 
 impl Search<'_> {
-    pub(super) fn unique_set(&mut self, allowed: impl Fn(Role) -> bool) -> Result<()> {
+    pub(super) fn unique_set(&mut self, allowed: impl Fn(&TypedColumn) -> bool) -> Result<()> {
         let columns = &self.dataset.columns;
         let values = |position: usize| {
             columns[position].statistics.distinct + u64::from(columns[position].statistics.empty > 0)
@@ -27,7 +29,7 @@ impl Search<'_> {
             self.found.iter().any(|key| key.positions == [position] && key.groups.is_unique())
         };
         let members = (0..columns.len())
-            .filter(|&position| allowed(columns[position].role) && values(position) > 1 && !is_key(position))
+            .filter(|&position| allowed(&columns[position]) && values(position) > 1 && !is_key(position))
             .sorted_by_key(|&position| !self.is_id(position))
             .take(MOST_COLUMNS)
             .sorted()
@@ -59,6 +61,7 @@ impl Search<'_> {
                 let positions = positions().collect_vec();
                 match self.test(&positions)? {
                     Ok(groups) => {
+                        let (positions, groups) = self.without_padding(positions, groups)?;
                         let rank = self.rank_of_set(&positions);
                         self.found.push(KeyCandidate::new(self.dataset, positions, groups, rank)?);
                         return Ok(());
@@ -70,11 +73,29 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// Drops a column that is in the set only because it happens to differ in a few faulty rows.
+    fn without_padding(&self, positions: Vec<usize>, groups: Groups) -> Result<(Vec<usize>, Groups)> {
+        for &padding in positions.iter().rev().filter(|_| positions.len() > 2) {
+            let column = &self.dataset.columns[padding];
+            if self.is_id(padding) || column.role == Role::Date {
+                continue;
+            }
+            let rest = positions.iter().copied().filter(|&position| position != padding).collect_vec();
+            let fewer = self.engine.planner.groups(&self.dataset.keys_of(&rest))?;
+            let needed =
+                if column.statistics.empty > 0 { self.settings.near_key_percent } else { FAULTY_KEY_PERCENT };
+            if reaches(fewer.distinct, self.different_rows(), needed) {
+                return Ok((rest, fewer));
+            }
+        }
+        Ok((positions, groups))
+    }
+
     fn agreements(&self, members: &[usize], pairs: &[(Row, Row)]) -> Result<Vec<u32>> {
         let rows = pairs.iter().flat_map(|&(first, row)| [first, row]).collect_vec();
         let mut masks = vec![0; pairs.len()];
         for (member, &position) in members.iter().enumerate() {
-            let cells = self.dataset.columns[position].values.shown.take(&rows)?.to_strings()?;
+            let cells = self.dataset.columns[position].values.keyed().take(&rows)?.to_strings()?;
             for (mask, pair) in masks.iter_mut().zip(cells.chunks(2)) {
                 *mask |= u32::from(pair[0] == pair[1]) << member;
             }

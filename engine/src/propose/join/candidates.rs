@@ -2,10 +2,13 @@
 
 use itertools::Itertools;
 
+use super::overlap::{ATTRIBUTES, COLUMNS};
 use super::{Overlap, Search};
 use crate::Result;
 use crate::profile::{Role, is_generic, is_named_as_id};
 
+/// Key-like columns of one side that are tried against everything on the other, ids first.
+const MOST_KEY_LIKE: usize = 40;
 /// A part of a composite key is tried against those on the other side that have this share of its values.
 const PART_OVERLAP: f64 = 0.25;
 const OPTIONS_PER_PART: usize = 3;
@@ -39,18 +42,37 @@ impl Candidates {
     pub fn whole(search: &Search) -> Result<Self> {
         let Search { draft, dataset, overlap, namesakes, settings, .. } = search;
         let mut all = Self::default();
-        for (column, attribute) in (0..dataset.columns.len()).cartesian_product(0..draft.attributes.len()) {
+        let identifies = |role: Role, key_like: bool| key_like && role != Role::Amount;
+        let columns = dataset
+            .columns
+            .iter()
+            .positions(|column| identifies(column.role, column.statistics.is_key_like()));
+        let columns = columns
+            .sorted_by_key(|&column| dataset.columns[column].role)
+            .take(MOST_KEY_LIKE)
+            .chain(dataset.key().iter().copied().exactly_one().ok());
+        let attributes = draft
+            .attributes
+            .iter()
+            .positions(|attribute| identifies(attribute.role, attribute.is_key_like()));
+        let attributes = attributes
+            .sorted_by_key(|&attribute| draft.attributes[attribute].role)
+            .take(MOST_KEY_LIKE)
+            .chain(draft.key.iter().copied().exactly_one().ok());
+        let named_ids = dataset.columns.iter().positions(|column| {
+            is_named_as_id(&column.name, settings) && !is_generic(&column.name, settings)
+        });
+        let pairs =
+            columns
+                .cartesian_product(0..draft.attributes.len())
+                .chain((0..dataset.columns.len()).cartesian_product(attributes.collect_vec()))
+                .chain(named_ids.flat_map(|column| {
+                    namesakes.of(column).iter().map(move |&attribute| (column, attribute))
+                }));
+        for (column, attribute) in pairs.sorted().dedup() {
             let (ours, theirs) = (&dataset.columns[column], &draft.attributes[attribute]);
-            let named_id = namesakes.has(column, attribute)
-                && is_named_as_id(&ours.name, settings)
-                && !is_generic(&ours.name, settings);
-            let identifies = |role: Role, key_like: bool| key_like && role != Role::Amount;
             let is_key = dataset.key() == [column] || draft.key == [attribute];
-            let could_be_key = is_key
-                || named_id
-                || identifies(ours.role, ours.statistics.is_key_like())
-                || identifies(theirs.role, theirs.is_key_like());
-            if could_be_key && overlap.could_share(column, attribute) {
+            if overlap.could_share(column, attribute) {
                 // Equal names are tried even where the estimate sees no overlap.
                 let is_estimated = namesakes.has(column, attribute) && is_key;
                 let promise = ours.statistics.distinct.min(theirs.distinct) as f64;
@@ -72,10 +94,20 @@ impl Candidates {
             from_ours.into_iter().map(|attributes| Candidate { columns: own_key.to_vec(), attributes });
         let from_theirs =
             from_theirs.into_iter().map(|columns| Candidate { columns, attributes: master_key.to_vec() });
-        for candidate in from_theirs.chain(from_ours).unique_by(|found| {
+        // Two composite keys can have some parts in common, as player and year are.
+        let (columns, attributes): (Vec<_>, Vec<_>) =
+            master_key.iter().filter_map(|&part| Some((namesakes.column_for(part)?, part))).unzip();
+        let common = (columns.len() > 1).then_some(Candidate { columns, attributes });
+        for candidate in from_theirs.chain(from_ours).chain(common).unique_by(|found| {
             found.columns.iter().copied().zip(found.attributes.clone()).sorted().collect_vec()
         }) {
-            all.push_unestimable(search, candidate);
+            // The master's key names a record already. More columns could only split its rows off.
+            let pads_key = !master_key.is_empty()
+                && candidate.attributes.len() > master_key.len()
+                && master_key.iter().all(|part| candidate.attributes.contains(part));
+            if !pads_key {
+                all.push_unestimable(search, candidate);
+            }
         }
         Ok(all.sorted())
     }
@@ -83,9 +115,17 @@ impl Candidates {
     /// A composite key on one side against one column on the other.
     pub fn split(search: &Search) -> Self {
         let Search { draft, dataset, .. } = search;
-        let orders = |key: &[usize]| match key.len() {
-            0 | 1 => Vec::new(),
-            parts if parts <= MOST_PARTS_REORDERED => key.iter().copied().permutations(parts).collect(),
+        // A key of one column may be one part of the whole, and unique by luck.
+        let orders = |key: &[usize], side: usize, whole: usize| match *key {
+            [] => Vec::new(),
+            [part] => search
+                .overlap
+                .affixes(side, whole)
+                .filter(|&(other, _)| other != part)
+                .map(|(other, leads)| if leads { vec![other, part] } else { vec![part, other] })
+                .take(MOST_WHOLES)
+                .collect(),
+            _ if key.len() <= MOST_PARTS_REORDERED => key.iter().copied().permutations(key.len()).collect(),
             _ => vec![key.to_vec()],
         };
         let is_whole = |role: Role, key_like: bool| {
@@ -96,11 +136,15 @@ impl Candidates {
         let columns =
             dataset.columns.iter().positions(|column| is_whole(column.role, column.statistics.is_key_like()));
         let mut all = Self::default();
-        for (attribute, columns) in attributes.take(MOST_WHOLES).cartesian_product(orders(dataset.key())) {
-            all.push_unestimable(search, Candidate { columns, attributes: vec![attribute] });
+        for attribute in attributes.take(MOST_WHOLES) {
+            for columns in orders(dataset.key(), COLUMNS, attribute) {
+                all.push_unestimable(search, Candidate { columns, attributes: vec![attribute] });
+            }
         }
-        for (column, attributes) in columns.take(MOST_WHOLES).cartesian_product(orders(&draft.key)) {
-            all.push_unestimable(search, Candidate { columns: vec![column], attributes });
+        for column in columns.take(MOST_WHOLES) {
+            for attributes in orders(&draft.key, ATTRIBUTES, column) {
+                all.push_unestimable(search, Candidate { columns: vec![column], attributes });
+            }
         }
         all.sorted()
     }

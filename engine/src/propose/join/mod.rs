@@ -3,6 +3,7 @@
 mod candidates;
 mod overlap;
 mod support;
+mod twin;
 
 use std::cmp::Reverse;
 
@@ -37,6 +38,13 @@ pub struct Chosen {
     pub reason: String,
 }
 
+#[derive(Clone)]
+pub struct Given {
+    pub columns: Vec<usize>,
+    pub attributes: Vec<usize>,
+    pub exact: bool,
+}
+
 struct Search<'a> {
     engine: &'a Engine,
     draft: &'a Draft,
@@ -46,11 +54,13 @@ struct Search<'a> {
     overlap: Overlap<'a>,
 }
 
+/// `given` is a person's choice of columns and attributes, which needs no support.
 pub fn find_join(
     engine: &Engine,
     draft: &Draft,
     dataset: &Dataset,
     namesakes: &Namesakes,
+    given: Option<&Given>,
     settings: &Settings,
 ) -> Result<Option<Chosen>> {
     if draft.attributes.is_empty() {
@@ -58,6 +68,10 @@ pub fn find_join(
     }
     let search =
         Search { engine, draft, dataset, namesakes, settings, overlap: Overlap::new(draft, dataset)? };
+    if let Some(Given { columns, attributes, exact }) = given.cloned() {
+        let chosen = search.confirm_in(&Candidate { columns, attributes }, exact)?;
+        return Ok(Some(Chosen { reason: "It was chosen by a person.".to_owned(), ..chosen }));
+    }
     if let Some(twin) = namesakes.twin {
         return search.as_twin(twin);
     }
@@ -94,8 +108,12 @@ impl Search<'_> {
             let keys = usize::from(self.is_master_key(&chosen.attributes))
                 + usize::from(self.is_own_key(&chosen.columns));
             let role = chosen.columns.iter().map(|&column| self.dataset.columns[column].role).max();
+            let Matches { keys: matched, records, rows, .. } = chosen.matches;
+            // In tenths, so that a few faulty keys do not decide.
+            let fan_out = (10 * (records + rows) + matched / 2) / matched;
             (
                 chosen.shape,
+                fan_out,
                 role,
                 Reverse(keys),
                 Reverse(chosen.matches.keys),
@@ -103,44 +121,6 @@ impl Search<'_> {
                 chosen.attributes.clone(),
             )
         }))
-    }
-
-    /// A file with an earlier one's header joins as that one does, or on that one's key, or not at all.
-    fn as_twin(&self, twin: usize) -> Result<Option<Chosen>> {
-        let member = &self.draft.members[twin];
-        let own =
-            |earlier: usize| self.namesakes.twin_columns.iter().position(|&position| position == earlier);
-        let filled = |&earlier: &usize| self.draft.find(member.recipe.columns[earlier].mapping.filled()?);
-        let has_key = member.dataset.keys.first().is_some_and(|key| key.is_meaningful());
-        let earlier = match &member.recipe.join {
-            Some(join) => join.columns.iter().filter_map(|id| member.dataset.find(id)).collect(),
-            None if has_key => member.dataset.key().to_vec(),
-            None => (0..member.dataset.columns.len()).filter(|column| filled(column).is_some()).collect_vec(),
-        };
-        let attributes = match &member.recipe.join {
-            Some(join) => join.attributes.iter().map(|id| self.draft.find(id)).collect::<Option<Vec<_>>>(),
-            None => earlier.iter().map(filled).collect(),
-        };
-        let columns = earlier.iter().map(|&column| own(column)).collect::<Option<Vec<_>>>();
-        let Some((columns, attributes)) = columns.zip(attributes).filter(|(columns, _)| !columns.is_empty())
-        else {
-            return Ok(None);
-        };
-        let mut chosen = self.confirm(&Candidate { columns, attributes })?;
-        if member.recipe.join.is_none() {
-            chosen.shape = member.recipe.shape;
-        }
-        let same_header = format!("It has the header of {}", member.dataset.name);
-        if member.recipe.join.is_none() && !has_key {
-            // Equal rows in two keyless batches may be different things. Most of a file being equal is no accident.
-            let reason = format!("{same_header}, which has no key, and most of its rows too.");
-            return Ok((chosen.matches.rows * 2 >= self.dataset.rows() as u64)
-                .then_some(Chosen { reason, ..chosen }));
-        }
-        let is_supported =
-            chosen.matches.keys == 0 || member.recipe.join.is_some() || self.support(&chosen)?.is_some();
-        Ok(is_supported
-            .then(|| Chosen { reason: format!("{same_header}, and joins on the same key."), ..chosen }))
     }
 
     /// The columns that are named like these attributes, if all are.
@@ -153,13 +133,17 @@ impl Search<'_> {
     }
 
     fn confirm(&self, candidate: &Candidate) -> Result<Chosen> {
+        self.confirm_in(candidate, false)
+    }
+
+    fn confirm_in(&self, candidate: &Candidate, exact: bool) -> Result<Chosen> {
         let Candidate { columns, attributes } = candidate.clone();
         let matches = Matches::find(
             &self.engine.planner,
             &self.draft.key_columns(&attributes),
             self.dataset,
             &columns,
-            false,
+            exact,
         )?;
         let shape = self.shape(candidate, &matches);
         Ok(Chosen {

@@ -19,6 +19,10 @@ use crate::{Result, sample};
 /// An overlap of one value in a few hundred still shows in this many.
 const PROBED: usize = 2000;
 
+/// The positions of the two sides.
+pub(super) const COLUMNS: usize = 0;
+pub(super) const ATTRIBUTES: usize = 1;
+
 pub(super) struct Overlap<'a> {
     /// The dataset's columns, then the master's attributes.
     sides: [Side<'a>; 2],
@@ -59,7 +63,7 @@ fn loose<'a>(text: &str, out: &'a mut String) -> &'a str {
 
 impl<'a> Probe<'a> {
     fn new(values: &'a Values, statistics: &'a Statistics, role: Role, distinct: u64) -> Result<Self> {
-        let column: &Column = &values.shown;
+        let column = values.keyed();
         let cells = if column.stored_values() <= 2 * PROBED {
             column.fold_values(Vec::new, |all, text, _| all.push(text.to_owned()))?.concat()
         } else {
@@ -126,6 +130,25 @@ impl<'a> Overlap<'a> {
             && ours.values.matches_as.is_date() == theirs.values.matches_as.is_date()
     }
 
+    /// Those of one side whose values start (`true`) or end most values of `whole` on the other side.
+    pub fn affixes(&self, side: usize, whole: usize) -> impl Iterator<Item = (usize, bool)> {
+        const GLANCED: usize = 20;
+        let texts = &self.sides[1 - side].probes[whole].texts;
+        let wholes = texts.iter().step_by(texts.len().div_ceil(GLANCED).max(1));
+        self.sides[side].probes.iter().enumerate().cartesian_product([true, false]).filter_map(
+            move |((position, probe), leads)| {
+                let fits = |whole: &&String| {
+                    probe.texts.iter().any(|part| {
+                        part.len() < whole.len()
+                            && if leads { whole.starts_with(part) } else { whole.ends_with(part) }
+                    })
+                };
+                (probe.role <= Role::FreeText && wholes.clone().filter(fits).count() * 2 > wholes.len())
+                    .then_some((position, leads))
+            },
+        )
+    }
+
     /// (side, position) of the one with fewer values, then of the other.
     fn by_size(&self, column: usize, attribute: usize) -> [(usize, usize); 2] {
         let fewer_here = self.sides[0].probes[column].distinct <= self.sides[1].probes[attribute].distinct;
@@ -137,7 +160,7 @@ impl<'a> Overlap<'a> {
         let [(small_side, small), (large_side, large)] = self.by_size(column, attribute);
         let (probing, scanned) = (&self.sides[small_side], &self.sides[large_side]);
         if !scanned.hits.borrow().contains_key(&large) {
-            scanned.hits.borrow_mut().insert(large, probing.found_in(&scanned.probes[large].values.shown)?);
+            scanned.hits.borrow_mut().insert(large, probing.found_in(scanned.probes[large].values.keyed())?);
         }
         let probe = &probing.probes[small];
         Ok(f64::from(scanned.hits.borrow()[&large][small]) / probe.texts.len().max(1) as f64

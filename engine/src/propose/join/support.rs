@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::{Candidate, Chosen, Search};
-use crate::profile::{Role, is_generic};
+use crate::master::Matches;
+use crate::profile::{Role, is_generic, is_named_as_id};
 use crate::propose::chance::{SURPRISING, Trial};
 use crate::propose::{JoinedSample, same};
 use crate::settings::reaches;
@@ -15,6 +16,12 @@ use crate::{Result, names};
 const LIFT: f64 = 0.25;
 /// A small overlap of two keys still counts if it is this many times what chance gives.
 const FAR_BEYOND: f64 = 1000.0;
+/// Where a side's values repeat, it refers to the other's, so most of them should be found.
+const REFERENCE_LIFT: f64 = 0.6;
+/// One or two shared words, such as `OPEN`, are a coincidence whatever their shape.
+const LEAST_SHARED: f64 = 3.0;
+/// Pairs under different names that are tried as a witness, for each join that needs one.
+const MOST_WITNESSES: usize = 50_000;
 /// Names this alike halve the surprise that an overlap needs.
 const SIMILAR_NAMES: f64 = 0.5;
 /// Digits below which a number could be two others written together by accident.
@@ -23,7 +30,7 @@ const SHORT_NUMBER: usize = 6;
 impl Search<'_> {
     /// Why the join is no accident, or nothing if it may be one.
     pub(super) fn support(&self, chosen: &Chosen) -> Result<Option<String>> {
-        if chosen.matches.keys == 0 {
+        if chosen.matches.keys == 0 || self.is_descriptive(chosen) {
             return Ok(None);
         }
         let sample = || JoinedSample::new(self.draft, self.dataset, &chosen.matches.record_of, self.settings);
@@ -45,6 +52,26 @@ impl Search<'_> {
         }))
     }
 
+    /// Whether it is no key or id on either side, and only a few values meet: customers and
+    /// suppliers both have cities, and are not joined by them.
+    fn is_descriptive(&self, chosen: &Chosen) -> bool {
+        let (&[column], &[attribute]) = (&*chosen.columns, &*chosen.attributes) else { return false };
+        let (ours, theirs) = (&self.dataset.columns[column], &self.draft.attributes[attribute]);
+        let is_id = |name: &str, role: Role| role == Role::Identifier && is_named_as_id(name, self.settings);
+        if self.is_own_key(&[column])
+            || self.is_master_key(&[attribute])
+            || is_id(&ours.name, ours.role)
+            || is_id(&theirs.id.0, theirs.role)
+        {
+            return false;
+        }
+        match (ours.statistics.is_key_like(), theirs.is_key_like()) {
+            (true, true) => !self.is_broad(chosen),
+            (true, false) => (chosen.matches.keys as f64) < REFERENCE_LIFT * theirs.distinct as f64,
+            (false, _) => (chosen.matches.keys as f64) < REFERENCE_LIFT * ours.statistics.distinct as f64,
+        }
+    }
+
     /// Whether the dataset has the master's key by name, and that key says that these are other records.
     fn is_refuted(&self, sample: &JoinedSample, rival: &Candidate) -> bool {
         rival.columns.iter().zip(&rival.attributes).any(|(&column, &attribute)| {
@@ -59,8 +86,7 @@ impl Search<'_> {
         const BY_NAME: &str = "Both sides give it the same specific name.";
         const BY_OVERLAP: &str = "Its values overlap far more than values of their shape do by chance.";
         let parts = chosen.columns.iter().copied().zip(chosen.attributes.iter().copied()).collect_vec();
-        let smaller = chosen.matches.groups.distinct.min(self.draft.records as u64);
-        let is_broad = chosen.matches.keys as f64 >= LIFT * smaller as f64;
+        let is_broad = self.is_broad(chosen);
         let are_keys = self.is_own_key(&chosen.columns) && self.is_master_key(&chosen.attributes);
         let are_dates = |&(column, _): &(usize, usize)| self.dataset.columns[column].role == Role::Date;
         if chosen.columns.len() != chosen.attributes.len() {
@@ -75,6 +101,15 @@ impl Search<'_> {
         }
         if parts.iter().all(|&(column, attribute)| self.has_specific_name(column, attribute)) {
             return Ok(Some(BY_NAME));
+        }
+        let is_named_text = |&(column, attribute): &(usize, usize)| {
+            self.namesakes.has(column, attribute)
+                && self.dataset.columns[column].values.matches_as == BaseType::Text
+        };
+        if are_keys && is_broad && parts.iter().all(is_named_text) {
+            return Ok(Some(
+                "It is the key of both sides, under one name, and its values are no mere numbering.",
+            ));
         }
         // Any two calendars overlap, so dates need to be what both sides are about.
         if parts.iter().all(are_dates) {
@@ -96,6 +131,13 @@ impl Search<'_> {
         Ok(None)
     }
 
+    /// Whether a good part of the smaller side matched. One value of an enumeration is no part at all.
+    fn is_broad(&self, chosen: &Chosen) -> bool {
+        let Matches { keys, groups, .. } = &chosen.matches;
+        let smaller = groups.distinct.min(self.draft.records as u64);
+        *keys as f64 >= LIFT * smaller as f64 && (*keys > 1 || groups.repeats() == 0)
+    }
+
     fn is_beyond_chance(&self, column: usize, attribute: usize, trial: Trial) -> bool {
         let (ours, theirs) = (&self.dataset.columns[column], &self.draft.attributes[attribute]);
         let similar = !is_generic(&ours.name, self.settings)
@@ -104,25 +146,26 @@ impl Search<'_> {
             && self.is_own_key(&[column])
             && self.is_master_key(&[attribute]);
         let far_beyond = are_ids && trial.held >= FAR_BEYOND * trial.by_chance * trial.tried;
-        trial.surprise() >= SURPRISING / if similar { 2.0 } else { 1.0 }
-            && (trial.lift() >= LIFT || far_beyond)
+        let fewer_repeat = if ours.statistics.distinct <= theirs.distinct {
+            !ours.statistics.is_key_like()
+        } else {
+            !theirs.is_key_like()
+        };
+        trial.held >= if similar { 2.0 } else { LEAST_SHARED }
+            && trial.surprise() >= SURPRISING / if similar { 2.0 } else { 1.0 }
+            && (far_beyond || trial.lift() >= if fewer_repeat { REFERENCE_LIFT } else { LIFT })
     }
 
     /// `supplierID` on both sides, or `id` in suppliers.csv against `supplier_id`. Not `id` on both.
     fn has_specific_name(&self, column: usize, attribute: usize) -> bool {
         let (ours, theirs) = (&self.dataset.columns[column], &self.draft.attributes[attribute]);
-        let qualified = |dataset: &str, name: &str| {
-            let entity = names::words(dataset).pop().unwrap_or_default();
-            format!("{}{}", entity.strip_suffix('s').unwrap_or(&entity), names::folded(name))
-        };
         let founder =
             theirs.sources.first().map_or("", |source| &self.draft.members[source.member].dataset.name);
-        let own = names::folded(&ours.name);
-        ours.named
-            && ours.role != Role::Amount
-            && ((theirs.headers.contains(&own) && !is_generic(&ours.name, self.settings))
-                || theirs.headers.contains(&qualified(&self.dataset.name, &ours.name))
-                || qualified(founder, &theirs.id.0) == own)
+        let is_equal =
+            theirs.headers.contains(&names::folded(&ours.name)) && !is_generic(&ours.name, self.settings);
+        let refers = refers_to(&theirs.id.0, &self.dataset.name, &ours.name)
+            || refers_to(&ours.name, founder, &theirs.id.0);
+        ours.named && ours.role != Role::Amount && (is_equal || refers)
     }
 
     /// Another column and attribute that agree on the joined rows, and are no copy of the key.
@@ -134,18 +177,37 @@ impl Search<'_> {
                     seen.agreeing * 2 > seen.compared
                 })
         };
+        let attempts = (self.dataset.columns.len() * self.draft.attributes.len()) as f64;
         let columns = (0..self.dataset.columns.len()).filter(|&column| !copies_key(column));
-        columns.cartesian_product(0..self.draft.attributes.len()).find(|&(column, attribute)| {
-            let (seen, named) = (sample.compare(column, attribute), self.namesakes.has(column, attribute));
-            let share = if named { self.settings.same_name_percent } else { self.settings.same_percent };
-            let (ours, theirs) = sample.columns[column].against(&sample.attributes[attribute]);
-            seen.agreeing > 0
-                && reaches(seen.agreeing, seen.compared, share)
-                && seen.compared * 2 >= seen.either
-                && {
-                    let trial = Trial::of_agreement(ours, theirs);
-                    same::is_beyond_chance(trial) || (named && trial.surprise() >= SURPRISING / 2.0)
-                }
-        })
+        let named = columns
+            .clone()
+            .flat_map(|column| self.namesakes.of(column).iter().map(move |&attribute| (column, attribute)));
+        named.chain(columns.cartesian_product(0..self.draft.attributes.len()).take(MOST_WITNESSES)).find(
+            |&(column, attribute)| {
+                let (seen, named) =
+                    (sample.compare(column, attribute), self.namesakes.has(column, attribute));
+                let share = if named { self.settings.same_name_percent } else { self.settings.same_percent };
+                let (ours, theirs) = sample.columns[column].against(&sample.attributes[attribute]);
+                seen.agreeing > 0
+                    && reaches(seen.agreeing, seen.compared, share)
+                    && seen.compared * 2 >= seen.either
+                    && {
+                        let trial = Trial::of_agreement(ours, theirs);
+                        (same::is_beyond_chance(trial) && trial.surprise() >= SURPRISING + attempts.ln())
+                            || (named && self.is_broad(chosen) && trial.surprise() >= SURPRISING / 2.0)
+                    }
+            },
+        )
     }
+}
+
+/// Whether `name` is a word of a dataset's name and then its column's: `customer_id`, for `id` in cust_2025.csv.
+fn refers_to(name: &str, dataset: &str, column: &str) -> bool {
+    let (words, column) = (names::words(name), names::words(column));
+    let Some([thing]) = words.strip_suffix(column.as_slice()) else { return false };
+    names::words(dataset).iter().any(|word| {
+        let singular = word.strip_suffix("ies").or(word.strip_suffix('s')).unwrap_or(word);
+        singular.len().min(thing.len()) >= 3
+            && (thing.starts_with(singular) || singular.starts_with(thing.as_str()))
+    })
 }

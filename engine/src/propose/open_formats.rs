@@ -1,10 +1,11 @@
-//! Settles dates such as `03/04/2024`, which their own file leaves open, by a matching column in another.
+//! Settles what a file leaves open, such as `03/04/2024` and `1,250`, by what other files show.
 
 use foldhash::HashSet;
 use itertools::Itertools;
 
+use super::Steer;
 use crate::master::{Draft, MappingKind};
-use crate::profile::Dataset;
+use crate::profile::{Dataset, TypedColumn};
 use crate::table::Column;
 use crate::values::{DateOrder, Format};
 use crate::{Engine, Result, Settings};
@@ -12,14 +13,16 @@ use crate::{Engine, Result, Settings};
 /// Other datasets that are merged on trial with one that has open dates.
 const MOST_TRIALS: usize = 3;
 
-/// Gives the open dates of each of the `open` datasets the order under which they agree with another dataset's.
-pub fn settle_date_orders(
+/// Each of the `open` datasets first follows a file with its header. Dates that are still open get
+/// the order under which they agree with another dataset's.
+pub fn settle_formats(
     engine: &Engine,
     datasets: &mut [Dataset],
     open: impl Iterator<Item = usize>,
     settings: &Settings,
 ) -> Result<()> {
     for index in open {
+        follow_twin(engine, datasets, index, settings)?;
         let columns = datasets[index].columns.iter().positions(|column| column.order_is_open()).collect_vec();
         if columns.is_empty() {
             continue;
@@ -50,6 +53,36 @@ pub fn settle_date_orders(
     Ok(())
 }
 
+fn follow_twin(engine: &Engine, datasets: &mut [Dataset], index: usize, settings: &Settings) -> Result<()> {
+    let own = &datasets[index];
+    let is_open = |column: &TypedColumn| {
+        column.order_is_open() || (own.decimal_mark.is_none() && column.tally.mark_is_open())
+    };
+    let open = own.columns.iter().positions(is_open).collect_vec();
+    let twins = datasets.iter().filter(|other| {
+        !open.is_empty() && other.file.reading.header && other.file.table.names == own.file.table.names
+    });
+    let mark = twins.clone().filter_map(|twin| twin.decimal_mark).all_equal_value().ok();
+    let order = twins.filter_map(|twin| twin.date_order).all_equal_value().ok();
+    if mark.is_none() && order.is_none() {
+        return Ok(());
+    }
+    let own = &mut datasets[index];
+    own.decimal_mark = own.decimal_mark.or(mark);
+    for position in open {
+        own.retype(
+            position,
+            own.columns[position].tally.format(own.decimal_mark.unwrap_or_default(), order, false),
+            settings,
+        )?;
+    }
+    if own.keys.iter().any(|key| !key.is_chosen()) {
+        engine.find_keys(own, settings, own.keys.len())
+    } else {
+        Ok(())
+    }
+}
+
 fn read_as(
     engine: &Engine,
     dataset: &Dataset,
@@ -66,7 +99,9 @@ fn read_as(
             settings,
         )?;
     }
-    engine.find_keys(&mut reading, settings, 1)?;
+    if reading.keys.iter().all(|key| !key.is_chosen()) {
+        engine.find_keys(&mut reading, settings, dataset.keys.len().max(1))?;
+    }
     Ok(reading)
 }
 
@@ -97,7 +132,7 @@ fn agreeing_rows(
     settings: &Settings,
 ) -> Result<u64> {
     let draft = Draft::of(other.clone())?;
-    let findings = engine.propose(&draft, dataset, settings)?.findings;
+    let findings = engine.propose(&draft, dataset, &Steer::default(), settings)?.findings;
     let same = columns
         .iter()
         .map(|&column| &findings[column])

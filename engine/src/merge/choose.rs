@@ -1,0 +1,213 @@
+//! Proposes a dataset's entry in the recipe, around the choices that a person has made.
+
+use itertools::Itertools;
+
+use super::follow::{check_mapping, checked_format, shape_fault};
+use super::{Account, Choices, JoinChoice, Problem, ProblemKind};
+use crate::master::{
+    ColumnRecipe, DatasetRecipe, Draft, Join, Joined, Mapping, MappingKind, RecipeError, Shape,
+};
+use crate::profile::{ColumnType, Dataset};
+use crate::propose::{Given, Namesakes, Proposal, Scene, Steer};
+use crate::wording::count;
+use crate::{Engine, Error, Result, Settings, names};
+
+impl Engine {
+    /// Gives a dataset the chosen names, types and key. With no key chosen, up to `keys` are found.
+    pub(super) fn prepare(
+        &self,
+        dataset: &mut Dataset,
+        choices: &Choices,
+        keys: usize,
+        settings: &Settings,
+    ) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        for (id, choice) in &choices.columns {
+            let Some(position) = dataset.find(id) else { continue };
+            dataset.rename(position, choice.name.as_deref());
+            let found = ColumnRecipe::of(&dataset.columns[position]);
+            let is_open = choice.date_order.is_some() && dataset.columns[position].order_is_open();
+            let wanted = ColumnRecipe {
+                kind: choice.kind.unwrap_or(if is_open { ColumnType::Date } else { found.kind }),
+                base: Some(ColumnType::of(dataset.columns[position].format.base)),
+                decimal_mark: choice.decimal_mark,
+                date_order: choice.date_order,
+                ..found
+            };
+            match checked_format(dataset, position, &wanted) {
+                Ok(format) => {
+                    dataset.retype(position, format, settings)?;
+                    let column = &mut dataset.columns[position];
+                    column.kind =
+                        if wanted.kind == ColumnType::Enumeration { wanted.kind } else { column.kind };
+                }
+                Err(Error::Recipe(RecipeError::Misfit { place, value, expected, rows, .. })) => problems
+                    .push(Problem {
+                        kind: ProblemKind::TypeMisfit,
+                        column: Some(id.clone()),
+                        rows: Some(rows),
+                        message: format!(
+                            "{} of `{id}` will not fit the type: `{value}` in {place} is not {expected}",
+                            count(rows, "value")
+                        ),
+                    }),
+                Err(error) => return Err(error),
+            }
+        }
+        match choices
+            .key
+            .as_ref()
+            .and_then(|key| key.iter().map(|id| dataset.find(id)).collect::<Option<Vec<_>>>())
+        {
+            None => self.find_keys(dataset, settings, keys)?,
+            Some(positions) if positions.is_empty() => dataset.keys.clear(),
+            Some(positions) => {
+                let key = self.chosen_key(dataset, positions)?;
+                let is_excused = choices.repeated_keys || choices.shape.is_some_and(Shape::has_many_rows);
+                problems.extend(key.faults(dataset).filter(|_| !is_excused).map(|faults| Problem {
+                    kind: ProblemKind::KeyNotUnique,
+                    column: None,
+                    rows: Some(key.repeated_rows + key.empty_rows),
+                    message: format!(
+                        "The key {faults}. Choose another key, or allow repeated keys to keep every row"
+                    ),
+                }));
+                dataset.keys = vec![key];
+            }
+        }
+        Ok(problems)
+    }
+
+    pub(super) fn choose(
+        &self,
+        draft: &Draft,
+        dataset: &Dataset,
+        choices: &Choices,
+        settings: &Settings,
+    ) -> Result<(DatasetRecipe, Joined, Account)> {
+        let steer = steer(draft, dataset, choices);
+        let Proposal { join, joined, findings, potential, twin, warning } =
+            self.propose(draft, dataset, &steer, settings)?;
+        let mut entry =
+            DatasetRecipe { shape: joined.links.shape, as_of: choices.as_of, ..DatasetRecipe::of(dataset) };
+        let mut account =
+            Account { findings, potential, warnings: Vec::from_iter(warning), ..Account::default() };
+        if let Some(join) = join {
+            let attributes =
+                join.attributes.iter().map(|&attribute| draft.attributes[attribute].id.clone()).collect();
+            let exact = steer.join.is_some_and(|given| given.exact);
+            entry.join = Some(Join { columns: dataset.ids(&join.columns), attributes, exact });
+            let fault = shape_fault(&join.matches, join.shape);
+            entry.repeated_keys |= fault.is_some();
+            account.problems.extend(fault.filter(|_| choices.shape.is_some() && !choices.repeated_keys).map(
+                |(row, cause)| Problem {
+                    kind: ProblemKind::ShapeBroken,
+                    column: None,
+                    rows: None,
+                    message: format!(
+                        "The join is not {}: in {}, {cause}. Choose another shape, or allow repeated keys",
+                        join.shape.label(),
+                        dataset.place(row)
+                    ),
+                },
+            ));
+            let smaller = |twin: &usize| dataset.rows().min(draft.members[*twin].dataset.rows()) as u64;
+            account.supersedes = twin.filter(|twin| join.matches.rows * 2 > smaller(twin));
+            account.join = Some((join.matches.keys, join.reason));
+        }
+        entry.repeated_keys |= choices.repeated_keys;
+        self.override_mappings(draft, dataset, &joined, choices, &mut account, settings)?;
+        for (column, finding) in entry.columns.iter_mut().zip(&account.findings) {
+            column.mapping = finding.mapping.clone();
+            column.name = choices.columns.get(&column.id).and_then(|choice| choice.name.clone());
+            // Said outright, so that next month's file cannot quietly move a column out of the master.
+            if entry.shape.has_many_rows() && column.mapping.kind != MappingKind::Skip {
+                column.mapping.detail.get_or_insert(false);
+            }
+        }
+        Ok((entry, joined, account))
+    }
+
+    fn override_mappings(
+        &self,
+        draft: &Draft,
+        dataset: &Dataset,
+        joined: &Joined,
+        choices: &Choices,
+        account: &mut Account,
+        settings: &Settings,
+    ) -> Result<()> {
+        let chosen = choices
+            .columns
+            .iter()
+            .filter_map(|(id, choice)| Some((dataset.find(id)?, adapted(draft, choice.mapping.clone()?)?)))
+            .collect_vec();
+        if chosen.is_empty() {
+            return Ok(());
+        }
+        let namesakes = Namesakes::default();
+        let scene = Scene::new(self, settings, draft, dataset, joined, &namesakes)?;
+        for (position, mut mapping) in chosen {
+            let proposed = &mut account.findings[position];
+            // Only a column that is joined on is proposed as SAME where the rest are details.
+            let joins = proposed.mapping.kind == MappingKind::Same;
+            match check_mapping(draft, dataset, joined, position, joins, &mut mapping) {
+                Ok(())
+                    if (mapping.kind, &mapping.attributes, mapping.is_detail())
+                        == (
+                            proposed.mapping.kind,
+                            &proposed.mapping.attributes,
+                            proposed.mapping.is_detail(),
+                        ) =>
+                {
+                    proposed.mapping = mapping;
+                }
+                Ok(()) => *proposed = scene.measure(position, mapping, "It was chosen by a person.")?,
+                Err(Error::Recipe(error)) => account.problems.push(Problem {
+                    kind: ProblemKind::MappingBroken,
+                    column: Some(dataset.columns[position].id.clone()),
+                    rows: None,
+                    message: error.to_string(),
+                }),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn steer(draft: &Draft, dataset: &Dataset, choices: &Choices) -> Steer {
+    let columns = |ids: &[String]| ids.iter().map(|id| dataset.find(id)).collect::<Option<Vec<_>>>();
+    let named = |name: &String| {
+        draft
+            .attributes
+            .iter()
+            .position(|attribute| attribute.id.0 == *name || attribute.headers.contains(&names::folded(name)))
+    };
+    let (columns, attributes, exact) = match &choices.join {
+        JoinChoice::On(join) => {
+            (columns(&join.columns), join.attributes.iter().map(|id| draft.find(id)).collect(), join.exact)
+        }
+        JoinChoice::Named(names) => (columns(names), names.iter().map(named).collect(), false),
+        JoinChoice::Proposed | JoinChoice::Append => (None, None, false),
+    };
+    let join = columns.zip(attributes).map(|(columns, attributes)| Given { columns, attributes, exact });
+    Steer {
+        join: join.filter(|join| Join::fits(join.columns.len(), join.attributes.len())),
+        append: choices.join == JoinChoice::Append,
+        shape: choices.shape,
+    }
+}
+
+/// The mapping as it must be among the attributes that there are now, which can be others than
+/// when it was chosen. A column still fills the attribute that it did, whichever dataset starts that.
+fn adapted(draft: &Draft, mapping: Mapping) -> Option<Mapping> {
+    let is_whole = mapping.attributes.iter().all(|id| draft.find(id).is_some());
+    let (kind, attributes, into) = match (mapping.filled().cloned(), mapping.kind) {
+        (Some(id), _) if draft.find(&id).is_some() => (MappingKind::Same, vec![id], None),
+        (Some(id), MappingKind::Same) if !draft.is_reserved(&id) => return None,
+        (Some(id), _) if !is_whole => (MappingKind::New, Vec::new(), Some(id)),
+        _ => return is_whole.then_some(mapping),
+    };
+    Some(Mapping { kind, attributes, into, ..mapping })
+}
