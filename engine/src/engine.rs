@@ -32,7 +32,7 @@ impl Engine {
         if !(1..=MOST_THREADS).contains(&threads) {
             return Err(Error::Setting { name: "threads", allowed: "between 1 and 1024" });
         }
-        let limit = resources.memory_limit.unwrap_or_else(|| (machine_memory() / 2).max(LEAST_MEMORY));
+        let limit = resources.limit();
         if limit < LEAST_MEMORY {
             return Err(Error::Setting { name: "memory-limit", allowed: "at least 8MB" });
         }
@@ -77,6 +77,18 @@ impl Engine {
         if let Some(observer) = &self.observer {
             observer(Progress { step, done, total });
         }
+    }
+}
+
+impl Resources {
+    fn limit(&self) -> u64 {
+        self.memory_limit.unwrap_or_else(|| (machine_memory() / 2).max(LEAST_MEMORY))
+    }
+
+    /// For each of two engines that share the memory.
+    pub fn halved(self) -> Self {
+        let limit = self.limit();
+        Self { memory_limit: Some((limit / 2).max(LEAST_MEMORY.min(limit))), ..self }
     }
 }
 

@@ -1,6 +1,16 @@
 //! The `converge` binary.
 
 mod cli;
+mod error;
+mod graphql;
+mod http;
+mod jobs;
+mod limits;
+mod metrics;
+mod overlay;
+mod serve;
+mod services;
+mod store;
 
 use std::process::ExitCode;
 

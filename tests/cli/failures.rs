@@ -29,7 +29,10 @@ fn a_failed_merge_leaves_the_earlier_result_untouched() {
 fn a_failure_while_writing_publishes_nothing() {
     let long = feed("TradeId,Note", 0..3, |row| format!("{},{}", id(row), "x".repeat(40_000)));
     let sandbox = Sandbox::pair(&trades(0..30), &long);
-    sandbox.assert_refused("merge b.csv --format xlsx --out out", &["does not fit a workbook", "CSV or Parquet"]);
+    sandbox.assert_refused(
+        "merge b.csv --format xlsx --out out",
+        &["does not fit a workbook", "CSV or Parquet"],
+    );
     sandbox.write("out/report.html/inner", "");
     sandbox.assert_refused("merge a.csv --out out --rejects bad.csv", &["report.html"]);
     sandbox.assert_refused("merge a.csv --out b.csv", &["cannot write b.csv"]);

@@ -30,6 +30,8 @@ pub enum Operator {
     /// To any of the values, in canonical form. A day equals every time in it.
     Equals,
     NotEquals,
+    /// Is written exactly as any of the values.
+    Is,
     Contains,
     StartsWith,
     Less,
@@ -59,6 +61,10 @@ impl Filter {
                         .ok_or_else(|| wrong("needs some text".to_owned()))
                 })?,
             ),
+            Is => {
+                let wanted: HashSet<&str> = self.values.iter().map(String::as_str).collect();
+                each_cell(column, |text, _| !text.is_empty() && wanted.contains(text))
+            }
             StartsWith => {
                 let pattern = search::literal(only()?)?;
                 each_cell(column, |text, _| {

@@ -41,6 +41,8 @@ pub struct ColumnChoice {
     pub name: Option<String>,
     #[serde(rename = "type")]
     pub kind: Option<ColumnType>,
+    /// What an enumeration's values are. By default, what they were found to be.
+    pub base: Option<ColumnType>,
     pub decimal_mark: Option<DecimalMark>,
     pub date_order: Option<DateOrder>,
     pub mapping: Option<Mapping>,
@@ -72,10 +74,18 @@ impl Choices {
     pub fn of(entry: &DatasetRecipe) -> Self {
         let column = |column: &ColumnRecipe| {
             let ColumnRecipe { id, name, kind, base, decimal_mark, date_order, mapping } = column.clone();
-            // An enumeration's base is what matters. The label comes back by itself.
-            let kind =
-                Some(base.unwrap_or(if kind == ColumnType::Enumeration { ColumnType::String } else { kind }));
-            (id, ColumnChoice { name, kind, decimal_mark, date_order, mapping: Some(mapping) })
+            let base = Some(base.unwrap_or(ColumnType::String));
+            (
+                id,
+                ColumnChoice {
+                    name,
+                    kind: Some(kind),
+                    base,
+                    decimal_mark,
+                    date_order,
+                    mapping: Some(mapping),
+                },
+            )
         };
         Self {
             key: Some(entry.key.clone()),

@@ -29,7 +29,7 @@ impl Engine {
             let is_open = choice.date_order.is_some() && dataset.columns[position].order_is_open();
             let wanted = ColumnRecipe {
                 kind: choice.kind.unwrap_or(if is_open { ColumnType::Date } else { found.kind }),
-                base: Some(ColumnType::of(dataset.columns[position].format.base)),
+                base: choice.base.or(Some(ColumnType::of(dataset.columns[position].format.base))),
                 decimal_mark: choice.decimal_mark,
                 date_order: choice.date_order,
                 ..found
@@ -38,8 +38,7 @@ impl Engine {
                 Ok(format) => {
                     dataset.retype(position, format, settings)?;
                     let column = &mut dataset.columns[position];
-                    column.kind =
-                        if wanted.kind == ColumnType::Enumeration { wanted.kind } else { column.kind };
+                    column.kind = choice.kind.unwrap_or(column.kind);
                 }
                 Err(Error::Recipe(RecipeError::Misfit { place, value, expected, rows, .. })) => problems
                     .push(Problem {

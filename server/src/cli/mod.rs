@@ -1,12 +1,14 @@
 //! The command line: one file per command. It prints, and decides nothing.
 
 mod compare;
+mod load;
 mod merge;
 mod options;
 mod page;
 mod profile;
 mod progress;
 mod reading;
+mod serve;
 mod terminal;
 
 use std::io::Write;
@@ -20,6 +22,7 @@ use serde::Serialize;
 
 use self::options::Options;
 use self::terminal::Report;
+use crate::services::sql;
 
 const DEFAULT_CONFIG: &str = "converge.toml";
 const AFTER_HELP: &str = "\
@@ -50,6 +53,12 @@ enum Command {
     Profile(profile::Arguments),
     Merge(merge::Arguments),
     Compare(compare::Arguments),
+    Serve(serve::Arguments),
+    Load(load::Arguments),
+    /// Print the GraphQL schema
+    Schema,
+    #[command(name = sql::COMMAND, hide = true)]
+    AnswerSql,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -64,8 +73,12 @@ enum Error {
     UnknownFile { flag: &'static str, name: String },
     #[error("{flag} needs {needs}, not `{value}`")]
     Flag { flag: &'static str, needs: &'static str, value: String },
-    #[error("cannot print the report: {0}")]
-    Print(#[from] std::io::Error),
+    #[error(transparent)]
+    Serve(#[from] crate::serve::ServeError),
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
     #[error("internal error: {0}")]
     Json(#[from] serde_json::Error),
     #[error("internal error: {0}")]
@@ -127,14 +140,26 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<bool> {
     let config = cli.config.or_else(|| Some(PathBuf::from(DEFAULT_CONFIG)).filter(|path| path.is_file()));
     let options = cli.options.over_file(config.as_deref())?;
-    let bars = progress::Bars::new();
-    let engine = Engine::new(&options.resources())?.with_observer(bars.observer());
-    let context = Context { engine, options, json: cli.json, config };
-    let outcome = match &cli.command {
-        Command::Profile(arguments) => profile::run(&context, arguments),
-        Command::Merge(arguments) => merge::run(&context, arguments),
-        Command::Compare(arguments) => compare::run(&context, arguments),
-    }?;
+    let (resources, bars) = (options.resources(), progress::Bars::new());
+    let context = || {
+        Engine::new(&resources).map(|engine| Context {
+            engine: engine.with_observer(bars.observer()),
+            options,
+            json: cli.json,
+            config,
+        })
+    };
+    let outcome = match cli.command {
+        Command::Profile(arguments) => profile::run(&context()?, &arguments)?,
+        Command::Merge(arguments) => merge::run(&context()?, &arguments)?,
+        Command::Compare(arguments) => compare::run(&context()?, &arguments)?,
+        Command::Load(arguments) => load::run(&context()?, &arguments)?,
+        Command::Serve(arguments) => {
+            return serve::run(arguments, resources.clone(), cli.json).map(|()| false);
+        }
+        Command::Schema => Outcome { text: crate::graphql::definition(), found_differences: false },
+        Command::AnswerSql => return sql::answer().map(|()| false).map_err(Error::from),
+    };
     drop(bars);
     let printed = if cli.json {
         std::io::stdout().write_all(outcome.text.as_bytes())

@@ -9,6 +9,7 @@ use figment::providers::{Format, Toml};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Result};
+use crate::overlay::overlay;
 
 const RESOURCES: &str = "Resources";
 const SETTINGS: &str = "Settings";
@@ -141,14 +142,11 @@ impl Options {
 
     /// `base`, with whatever these options set.
     pub fn settings(&self, base: &Settings) -> Result<Settings> {
-        let mut merged = serde_json::to_value(base)?;
-        for layer in self.file.as_deref().into_iter().chain([self]) {
-            let layer: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(layer)?)?;
-            layer
-                .into_iter()
-                .filter(|(_, value)| !value.is_null())
-                .for_each(|(name, value)| merged[name] = value);
-        }
-        Ok(serde_json::from_value(merged)?)
+        Ok(self
+            .file
+            .as_deref()
+            .into_iter()
+            .chain([self])
+            .try_fold(base.clone(), |settings, layer| overlay(&settings, layer))?)
     }
 }

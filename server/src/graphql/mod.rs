@@ -1,0 +1,131 @@
+//! The GraphQL schema: one file per type. Resolvers translate, and the services decide.
+
+mod analysis;
+mod attribute;
+mod change;
+mod comparison;
+mod conflict;
+mod dataset;
+mod draft;
+mod entity;
+mod enums;
+mod inputs;
+mod job;
+mod loaders;
+mod mutation;
+mod page;
+mod query;
+mod record;
+mod row;
+mod screen;
+mod settings;
+mod upload;
+mod view;
+
+use std::sync::Arc;
+
+use async_graphql::parser::types::OperationType;
+use async_graphql::{
+    Context, Data, Executor, Request, Response, SDLExportOptions, Schema, SchemaBuilder, ServerError,
+};
+use futures::StreamExt;
+use futures::stream::BoxStream;
+
+pub use self::page::ExportLink;
+pub use self::upload::Uploads;
+use crate::error::{Code, Error};
+use crate::limits;
+use crate::services::App;
+
+type Roots = Schema<query::Query, mutation::Mutation, job::Subscription>;
+
+/// What a request may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Write,
+    /// With the reason why it may not write.
+    Read(&'static str),
+}
+
+#[derive(Clone)]
+pub struct Api {
+    schema: Roots,
+    app: Arc<App>,
+}
+
+fn builder() -> SchemaBuilder<query::Query, mutation::Mutation, job::Subscription> {
+    let roots = Schema::build(query::Query, mutation::Mutation::default(), job::Subscription);
+    roots.limit_depth(limits::QUERY_DEPTH).limit_complexity(limits::QUERY_COST).limit_directives(10)
+}
+
+/// The schema's text, as `schema.graphql` has it.
+pub fn definition() -> String {
+    builder()
+        .finish()
+        .sdl_with_options(SDLExportOptions::new().prefer_single_line_descriptions().use_space_ident())
+}
+
+impl Api {
+    pub fn new(app: Arc<App>) -> Self {
+        Self { schema: builder().data(Arc::clone(&app)).finish(), app }
+    }
+
+    pub async fn answer(&self, request: Request, access: Access) -> Response {
+        match self.admit(request, access) {
+            Ok(request) => with_codes(self.schema.execute(request).await),
+            Err(error) => Response::from_errors(vec![error]),
+        }
+    }
+
+    fn admit(&self, mut request: Request, access: Access) -> Result<Request, ServerError> {
+        let operations = screen::operations(&mut request)?;
+        if let Access::Read(reason) = access
+            && operations.contains(&OperationType::Mutation)
+        {
+            return Err(Code::Forbidden.because(reason).into_server_error());
+        }
+        Ok(request.data(loaders::Loaders::new(&self.app)))
+    }
+}
+
+/// What a WebSocket runs. It cannot write, whatever its token.
+impl Executor for Api {
+    async fn execute(&self, request: Request) -> Response {
+        self.answer(request, OVER_SOCKET).await
+    }
+
+    fn execute_stream(&self, request: Request, session: Option<Arc<Data>>) -> BoxStream<'static, Response> {
+        match self.admit(request, OVER_SOCKET) {
+            Ok(request) => Executor::execute_stream(&self.schema, request, session).map(with_codes).boxed(),
+            Err(error) => futures::stream::iter([Response::from_errors(vec![error])]).boxed(),
+        }
+    }
+}
+
+const OVER_SOCKET: Access = Access::Read("A mutation is sent with POST, not over a WebSocket");
+
+/// Gives a code to the errors that the library raises itself.
+fn with_codes(mut response: Response) -> Response {
+    for error in response.errors.iter_mut().filter(|error| error.extensions.is_none()) {
+        let coded = match error.message.as_str() {
+            "Query is too complex." => Error::limit(
+                "The query's cost",
+                format!("{}. Ask for smaller pages or fewer fields", limits::QUERY_COST),
+            ),
+            "Query is nested too deep." => Error::limit("The query's depth", limits::QUERY_DEPTH),
+            other => Code::BadRequest.because(other),
+        };
+        let coded = coded.into_server_error();
+        (error.message, error.extensions) = (coded.message, coded.extensions);
+    }
+    response
+}
+
+fn app<'a>(context: &Context<'a>) -> &'a Arc<App> {
+    context.data_unchecked()
+}
+
+/// The cost of a list whose items cost `child` each.
+fn cost(first: u32, child: usize) -> usize {
+    (first as usize).min(limits::PAGE).saturating_mul(child).saturating_add(1).min(limits::QUERY_COST + 1)
+}

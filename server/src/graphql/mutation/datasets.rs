@@ -1,0 +1,127 @@
+//! Writes to drafts and datasets.
+
+use async_graphql::{Context, ID, Object};
+use converge_engine::merge::Choices;
+use futures::{StreamExt, TryStreamExt};
+use itertools::Itertools;
+
+use super::{dataset_ids, submit, submit_for};
+use crate::error::{Code, Error, Result};
+use crate::graphql::app;
+use crate::graphql::draft::Draft;
+use crate::graphql::inputs::{DraftChanges, ReadingInput};
+use crate::graphql::job::Job;
+use crate::graphql::upload::Upload;
+use crate::services::{Change, checked_description};
+use crate::store::{DraftBody, StoredDataset};
+
+const STORED_AT_ONCE: usize = 3;
+
+#[derive(Default)]
+pub struct Datasets;
+
+#[Object]
+impl Datasets {
+    /// Stores a file and starts its analysis. Nothing reaches the master until the draft is accepted.
+    async fn upload_dataset(
+        &self,
+        context: &Context<'_>,
+        entity: ID,
+        file: Upload,
+        #[graphql(default)] description: String,
+        reading: Option<ReadingInput>,
+    ) -> Result<Draft> {
+        let (app, description) = (app(context), checked_description(description)?);
+        let entity = app.store.entity(entity.parse()?).await?;
+        let dataset =
+            app.keep_upload(file.take(context)?, description, reading.unwrap_or_default().into()).await?;
+        app.start_draft(entity.id, DraftBody { dataset, is_change: false, choices: Choices::default() })
+            .await
+            .map(Draft)
+    }
+
+    /// Starts a draft from an accepted dataset's decisions, to change them.
+    async fn edit_dataset(&self, context: &Context<'_>, id: ID) -> Result<Draft> {
+        app(context).reopen_dataset(id.parse()?).await.map(Draft)
+    }
+
+    /// Records choices, and analyses the draft again against the current master.
+    async fn change_draft(&self, context: &Context<'_>, id: ID, changes: DraftChanges) -> Result<Draft> {
+        let (app, draft) = (app(context), app(context).store.draft(id.parse()?).await?);
+        let stored = StoredDataset { reading: changes.reading(&draft.body.0), ..draft.body.0.dataset };
+        let settings = app.store.entity(draft.entity).await?.settings.0;
+        let file = if changes.names_columns() {
+            Some(app.read(&app.job_engine, &stored, &settings).await?)
+        } else {
+            None
+        };
+        app.change_draft(draft.id, |body, base| changes.apply(body, base.manifest(), file.as_deref()))
+            .await
+            .map(Draft)
+    }
+
+    /// Merges a draft into whichever master is current when its job runs, keeping its choices. If the job fails, the draft stays.
+    async fn accept_draft(&self, context: &Context<'_>, id: ID) -> Result<Job> {
+        app(context).accept_draft(id.parse()?).await.map(Job)
+    }
+
+    /// Drops a draft. Gives its id.
+    async fn discard_draft(&self, context: &Context<'_>, id: ID) -> Result<ID> {
+        if app(context).store.delete_draft(id.parse()?).await? {
+            Ok(id)
+        } else {
+            Err(Error::not_found("draft", id.0))
+        }
+    }
+
+    /// Adds files in order, as proposed, in one new master. A file whose bytes the entity already has is passed over.
+    async fn load_datasets(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "The entity's name. It is created if it is missing.")] entity: String,
+        files: Vec<Upload>,
+        #[graphql(default, desc = "For each file in order, its reading overrides.")] reading: Vec<
+            ReadingInput,
+        >,
+    ) -> Result<Job> {
+        let (app, uploads): (_, Vec<_>) =
+            (app(context), files.iter().map(|file| file.take(context)).try_collect()?);
+        if uploads.is_empty() || reading.len() > uploads.len() {
+            return Err(
+                Code::BadRequest.because("Give at least one file, and no more reading overrides than files")
+            );
+        }
+        let base = app.snapshot(app.entity_or_new(&entity).await?, None).await?;
+        let reading = reading.into_iter().chain(std::iter::repeat_with(ReadingInput::default));
+        let kept = uploads
+            .into_iter()
+            .zip(reading)
+            .map(|(upload, reading)| app.keep_upload(upload, String::new(), reading.into()))
+            .collect_vec();
+        let datasets = futures::stream::iter(kept).buffered(STORED_AT_ONCE).try_collect().await?;
+        app.submit(&base, Change::Load(datasets)).await.map(Job)
+    }
+
+    /// Changes what is said of an accepted dataset.
+    async fn describe_dataset(&self, context: &Context<'_>, id: ID, description: String) -> Result<Job> {
+        submit_for(context, &id, |dataset, _, _| {
+            Ok(Change::Describe { dataset, description: checked_description(description)? })
+        })
+        .await
+    }
+
+    /// Takes a dataset out of the master. Later ones keep their decisions where those still hold.
+    async fn remove_dataset(&self, context: &Context<'_>, id: ID) -> Result<Job> {
+        submit_for(context, &id, |dataset, _, _| Ok(Change::Remove(dataset))).await
+    }
+
+    /// Sets the merge order, which decides the records. Datasets that are not named follow as they stand.
+    async fn reorder_datasets(&self, context: &Context<'_>, entity: ID, datasets: Vec<ID>) -> Result<Job> {
+        submit(context, &entity, |_| dataset_ids(&datasets).map(Change::Reorder)).await
+    }
+
+    /// Sets which dataset's values win, first to last. It changes no link and no record's id.
+    async fn set_priority(&self, context: &Context<'_>, entity: ID, datasets: Vec<ID>) -> Result<Job> {
+        submit(context, &entity, |_| dataset_ids(&datasets).map(Change::Prioritise)).await
+    }
+}

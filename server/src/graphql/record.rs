@@ -1,0 +1,225 @@
+//! A record of a master, and where each of its values came from.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object, SimpleObject};
+use converge_engine::table::{Column, Row as Number};
+use itertools::Itertools;
+
+use super::conflict::Conflict;
+use super::page::{Page, Window};
+use super::row::Row;
+use super::view::{self, Asked, Slice};
+use super::{app, cost};
+use crate::error::{Error, Result};
+use crate::limits::{DEFAULT_PAGE, PAGE};
+use crate::services::{Origin, Outcome, Part, Snapshot};
+
+#[derive(Clone)]
+pub struct Record {
+    master: Arc<Master>,
+    slice: Arc<Slice>,
+    index: usize,
+}
+
+/// What the records of one list share.
+struct Master {
+    snapshot: Snapshot,
+    ids: Option<Column>,
+    /// The attributes that `values` and `cells` give.
+    chosen: Vec<usize>,
+}
+
+impl Master {
+    async fn new(
+        context: &Context<'_>,
+        snapshot: Snapshot,
+        attributes: Option<&[String]>,
+    ) -> Result<Arc<Self>> {
+        let manifest = snapshot.manifest();
+        let chosen = match attributes {
+            Some(names) if names.len() > PAGE => {
+                return Err(Error::limit("The number of chosen attributes", PAGE));
+            }
+            Some(names) => names.iter().map(|name| manifest.attribute(name)).try_collect()?,
+            None => (0..manifest.attributes.len()).collect(),
+        };
+        Ok(Arc::new(Self { ids: app(context).record_ids(&snapshot).await?, chosen, snapshot }))
+    }
+}
+
+impl Record {
+    pub async fn page(
+        context: &Context<'_>,
+        snapshot: Snapshot,
+        asked: &Asked,
+        attributes: Option<&[String]>,
+        window: &Window,
+    ) -> Result<Page<Self>> {
+        let (view, table) = (
+            asked.view(|name| snapshot.manifest().attribute(name))?,
+            app(context).part(&snapshot, Part::Records).await?,
+        );
+        let master = Master::new(context, snapshot, attributes).await?;
+        let mut page = view::page(context, table, view, window, |slice, index| Self {
+            master: Arc::clone(&master),
+            slice,
+            index,
+        })
+        .await?;
+        page.columns = master.chosen.iter().map(|&position| page.columns[position].clone()).collect();
+        page.export.iter_mut().for_each(|link| link.fields = attributes.map(|_| master.chosen.clone()));
+        Ok(page)
+    }
+
+    /// The records with these numbers, counted from 0.
+    pub async fn at(context: &Context<'_>, snapshot: Snapshot, records: Vec<Number>) -> Result<Vec<Self>> {
+        let slice = Slice::new(context, app(context).part(&snapshot, Part::Records).await?.sheet, records);
+        let master = Master::new(context, snapshot, None).await?;
+        Ok((0..slice.rows.len())
+            .map(|index| Self { master: Arc::clone(&master), slice: Arc::clone(&slice), index })
+            .collect())
+    }
+
+    fn position(&self) -> Number {
+        self.slice.rows[self.index]
+    }
+
+    pub fn at_attribute(&self, attribute: usize) -> Result<Option<&str>> {
+        self.slice.cell(self.index, attribute)
+    }
+
+    pub fn public_id(&self) -> Result<ID> {
+        Ok(ID(self.master.ids.as_ref().map(|ids| ids.cell(self.position())).transpose()?.unwrap_or_default()))
+    }
+}
+
+/// One thing, as all the datasets describe it. Values travel as strings, so that no client rounds them.
+#[Object]
+impl Record {
+    /// A hash of the key of the row that founded it. It survives rebuilds, later exports and changes of priority.
+    async fn id(&self) -> Result<ID> {
+        self.public_id()
+    }
+
+    /// Its place in this version of the master, from 1.
+    async fn number(&self) -> u32 {
+        self.position() + 1
+    }
+
+    /// One attribute's value, or null if it has none. A renamed attribute still answers to its old name.
+    async fn value(&self, attribute: String) -> Result<Option<&str>> {
+        self.at_attribute(self.master.snapshot.manifest().attribute(&attribute)?)
+    }
+
+    /// The values of the list's chosen `attributes`, or of all.
+    #[graphql(complexity = 20)]
+    async fn values(&self) -> Result<Vec<Option<&str>>> {
+        self.master.chosen.iter().map(|&attribute| self.at_attribute(attribute)).collect()
+    }
+
+    /// One attribute's value, with its sources.
+    async fn cell(&self, attribute: String) -> Result<Cell> {
+        Ok(Cell { record: self.clone(), attribute: self.master.snapshot.manifest().attribute(&attribute)? })
+    }
+
+    /// The same for the list's chosen `attributes`, or for all.
+    #[graphql(complexity = "cost(20, child_complexity)")]
+    async fn cells(&self) -> Vec<Cell> {
+        self.master.chosen.iter().map(|&attribute| Cell { record: self.clone(), attribute }).collect()
+    }
+
+    /// Its values that lost to a different one.
+    #[graphql(complexity = "cost(5, child_complexity)")]
+    async fn conflicts(&self, context: &Context<'_>) -> Result<Vec<Conflict>> {
+        let (app, snapshot) = (app(context), &self.master.snapshot);
+        let rows = app.conflicts_of(snapshot, self.position()).await?.map(|row| row as Number).collect();
+        let slice = Slice::new(context, app.part(snapshot, Part::Conflicts).await?.sheet, rows);
+        Ok((0..slice.rows.len()).map(|index| Conflict::new(snapshot, Arc::clone(&slice), index)).collect())
+    }
+
+    /// Its rows in a dataset that has many for each record.
+    #[graphql(complexity = "cost(first, child_complexity)")]
+    async fn details(
+        &self,
+        context: &Context<'_>,
+        dataset: ID,
+        #[graphql(default_with = "DEFAULT_PAGE")] first: u32,
+        after: Option<String>,
+        #[graphql(default)] offset: u32,
+    ) -> Result<Page<Row>> {
+        let (app, snapshot) = (app(context), &self.master.snapshot);
+        let window = Window::new(
+            ("details", &dataset, snapshot.version(), self.position()),
+            snapshot.version(),
+            first,
+            after,
+            offset,
+        )?;
+        let member = snapshot.manifest().dataset(dataset.parse()?)?;
+        let rows = app.details_of(snapshot, member, self.position()).await?;
+        let sheet = app
+            .part(snapshot, Part::Details(snapshot.manifest().recipe.datasets[member].name.clone()))
+            .await?
+            .sheet;
+        let slice = Slice::new(context, sheet, rows[window.span(rows.len())].to_vec());
+        let mut page =
+            window.page(rows.len(), (0..slice.rows.len()).map(|index| Row::new(Arc::clone(&slice), index)));
+        page.columns = slice.sheet.fields.iter().map(|field| field.name.clone()).collect();
+        Ok(page)
+    }
+}
+
+pub struct Cell {
+    record: Record,
+    attribute: usize,
+}
+
+/// One value of a record.
+#[Object]
+impl Cell {
+    /// The attribute's name.
+    async fn attribute(&self) -> &str {
+        &self.record.master.snapshot.manifest().report.attributes[self.attribute].name
+    }
+
+    /// The value, or null if there is none.
+    async fn value(&self) -> Result<Option<&str>> {
+        self.record.at_attribute(self.attribute)
+    }
+
+    /// What each dataset with a row for the record said, and which one won.
+    #[graphql(complexity = "cost(5, child_complexity)")]
+    async fn sources(&self, context: &Context<'_>) -> Result<Vec<Source>> {
+        let has_value = self.record.at_attribute(self.attribute)?.is_some();
+        let origins = app(context)
+            .origins(&self.record.master.snapshot, self.record.position(), self.attribute, has_value)
+            .await?;
+        let source = |Origin { dataset, dataset_name, column, row, value, outcome }| Source {
+            dataset_id: dataset.into(),
+            dataset: dataset_name,
+            column,
+            row,
+            value,
+            outcome,
+        };
+        Ok(origins.into_iter().map(source).collect())
+    }
+}
+
+/// What one dataset said about one value.
+#[derive(SimpleObject)]
+pub struct Source {
+    /// The dataset's id.
+    dataset_id: ID,
+    /// The dataset's name.
+    dataset: String,
+    /// The column's name.
+    column: String,
+    /// The row, from 1.
+    row: u32,
+    /// The cell as it is written in the file. For a COMPOSITE column, all of it.
+    value: String,
+    /// What became of it.
+    outcome: Outcome,
+}

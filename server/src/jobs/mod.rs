@@ -1,0 +1,62 @@
+//! Long work, as documents that any server can take up, and that are safe to run twice.
+
+mod worker;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::worker::work;
+use crate::error::Result;
+use crate::services::{App, Change};
+use crate::store::{DraftId, EntityId, FileId, JobDocument, JobId};
+
+/// How soon a change that another server made to a job is noticed.
+const POLL: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Work {
+    /// Works out what accepting a draft would do.
+    Analyse(DraftId),
+    /// Publishes a new master.
+    Publish(Box<Change>),
+}
+
+impl App {
+    /// `files` are kept for as long as the job is unfinished.
+    pub async fn enqueue(
+        &self,
+        id: JobId,
+        entity: EntityId,
+        description: String,
+        work: Work,
+        files: Vec<FileId>,
+    ) -> Result<JobDocument> {
+        let job = self.store.enqueue(id, entity, description, work, files).await?;
+        self.job_news.send_replace(());
+        Ok(job)
+    }
+
+    pub async fn cancel(&self, id: JobId) -> Result<JobDocument> {
+        let job = self.store.cancel(id).await?;
+        self.job_news.send_replace(());
+        Ok(job)
+    }
+
+    /// The job once `wanted` holds for it, or as it is when the time is up or the server stops.
+    pub async fn job_when(
+        &self,
+        id: JobId,
+        patience: Duration,
+        wanted: impl Fn(&JobDocument) -> bool,
+    ) -> Result<JobDocument> {
+        let (deadline, mut news) = (tokio::time::Instant::now() + patience, self.job_news.subscribe());
+        loop {
+            let job = self.store.job(id).await?;
+            if wanted(&job) || tokio::time::Instant::now() >= deadline || self.stopping.is_cancelled() {
+                return Ok(job);
+            }
+            let _ = tokio::time::timeout(POLL, news.changed()).await;
+        }
+    }
+}

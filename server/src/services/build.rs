@@ -1,0 +1,155 @@
+//! Builds the master that a blueprint describes, without storing it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use converge_engine::master::{AttributeId, Recipe};
+use converge_engine::merge::{Choices, DatasetReport, JoinChoice, Merge, Plan};
+use converge_engine::profile::Dataset;
+use converge_engine::{Engine, Settings};
+use futures::{StreamExt, TryStreamExt};
+
+use super::{App, compute};
+use crate::error::{Code, Result};
+use crate::store::{Manifest, StoredDataset};
+
+const FILES_AT_ONCE: usize = 4;
+
+/// A master that is yet to be built.
+#[derive(Clone)]
+pub struct Blueprint {
+    /// Its datasets are those of the master that the blueprint started from.
+    pub recipe: Recipe,
+    /// Each with the name that it already has, if any, and how it is to be merged.
+    pub datasets: Vec<(StoredDataset, Option<String>, Plan)>,
+    pub former_names: Vec<(String, AttributeId)>,
+    /// Whether a dataset may get another join if its own no longer holds.
+    pub may_rejoin: bool,
+}
+
+impl Blueprint {
+    pub fn of(base: &Manifest) -> Self {
+        let datasets = base.datasets.iter().zip(&base.recipe.datasets);
+        let datasets = datasets
+            .map(|(dataset, entry)| (dataset.clone(), Some(entry.name.clone()), Plan::Follow(entry.clone())))
+            .collect();
+        Self {
+            recipe: base.recipe.clone(),
+            datasets,
+            former_names: base.former_names.clone(),
+            may_rejoin: false,
+        }
+    }
+
+    /// Lets the datasets from a position on adapt to a change, and gives their choices.
+    pub fn reopen(&mut self, from: usize) -> Vec<&mut Choices> {
+        let reopened = self.datasets[from..].iter_mut().filter_map(|(_, _, plan)| {
+            if let Plan::Follow(entry) = plan {
+                *plan = Plan::Choose(Choices::of(entry));
+            }
+            if let Plan::Choose(choices) = plan { Some(choices) } else { None }
+        });
+        reopened.collect()
+    }
+}
+
+impl App {
+    /// A stored file, read and typed.
+    pub async fn read(
+        &self,
+        engine: &Engine,
+        stored: &StoredDataset,
+        settings: &Settings,
+    ) -> Result<Arc<Dataset>> {
+        let key = (stored.file.id, serde_json::to_string(&(&stored.reading, settings))?);
+        let read = async {
+            let (path, stored, settings) =
+                (self.store.fetch(stored.file).await?, stored.clone(), settings.clone());
+            compute(engine, move |engine| {
+                let name = PathBuf::from(&stored.file_name);
+                let mut file = engine.read(&path, &stored.reading).map_err(|mut error| {
+                    if let converge_engine::Error::Read(error) = &mut error {
+                        error.file.clone_from(&name);
+                    }
+                    error
+                })?;
+                file.path = name;
+                Ok(Dataset::new(file, &settings)?)
+            })
+            .await
+        };
+        self.memos.datasets.get(key, read).await
+    }
+
+    /// Up to `keys` keys are listed for a dataset whose key is proposed.
+    pub async fn build(
+        &self,
+        engine: &Engine,
+        plan: &Blueprint,
+        base: &Manifest,
+        settings: &Settings,
+        keys: usize,
+    ) -> Result<Merge> {
+        let reads: Vec<_> =
+            plan.datasets.iter().map(|(stored, ..)| self.read(engine, stored, settings)).collect();
+        let datasets: Vec<Arc<Dataset>> =
+            futures::stream::iter(reads).buffered(FILES_AT_ONCE).try_collect().await?;
+        let step = |(dataset, (_, name, plan)): (Arc<Dataset>, &(_, Option<String>, Plan))| {
+            (
+                Dataset {
+                    name: name.clone().unwrap_or_else(|| dataset.name.clone()),
+                    ..Arc::unwrap_or_clone(Arc::clone(&dataset))
+                },
+                plan.clone(),
+            )
+        };
+        let steps = datasets.into_iter().zip(&plan.datasets).map(step).collect();
+        let recipe = Recipe { settings: settings.clone(), ..plan.recipe.clone() };
+        let mut merge = compute(engine, move |engine| Ok(engine.build(steps, &recipe, keys)?)).await?;
+
+        for (position, (stored, _, how)) in plan.datasets.iter().enumerate() {
+            let entry = &merge.recipe.datasets[position];
+            if let Plan::Choose(Choices { join: JoinChoice::On(join), .. }) = how
+                && !plan.may_rejoin
+                && entry.join.as_ref().is_none_or(|kept| kept.attributes != join.attributes)
+            {
+                let attributes =
+                    converge_engine::wording::list(join.attributes.iter().map(|id| format!("`{id}`")));
+                return Err(Code::NeedsReview.because(format!(
+                    "{} cannot join on {attributes} after this change. Choose another join for it",
+                    stored.file_name
+                )));
+            }
+            if let Ok(earlier) = base.dataset(stored.id) {
+                keep_reasons(
+                    &mut merge.report.datasets[position],
+                    &base.report.datasets[earlier],
+                    matches!(how, Plan::Follow(_)),
+                );
+            }
+        }
+        Ok(merge)
+    }
+}
+
+/// A rebuild only knows that the recipe says so. Where nothing changed, the first reason still stands.
+fn keep_reasons(new: &mut DatasetReport, old: &DatasetReport, is_untouched: bool) {
+    if new.profile.primary_key == old.profile.primary_key && new.profile.rows == old.profile.rows {
+        new.profile.key_candidates.clone_from(&old.profile.key_candidates);
+    }
+    if let Some((new, old)) = new
+        .join
+        .as_mut()
+        .zip(old.join.as_ref())
+        .filter(|(new, old)| (&new.columns, new.matched_rows) == (&old.columns, old.matched_rows))
+    {
+        new.reason.clone_from(&old.reason);
+    }
+    if is_untouched {
+        new.profile.warnings.clone_from(&old.profile.warnings);
+        new.supersedes.clone_from(&old.supersedes);
+        for (new, old) in new.profile.columns.iter_mut().zip(&old.profile.columns) {
+            new.mapping.evidence.reason.clone_from(&old.mapping.evidence.reason);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Results that are kept in memory. All are of immutable things, so none can go stale.
+
+use std::hash::Hash;
+use std::sync::Arc;
+use std::time::Duration;
+
+use converge_engine::browse::{Change, Index, View};
+use converge_engine::profile::Dataset;
+use converge_engine::table::{Column, Row};
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
+use tokio::sync::OnceCell;
+
+use super::Compared;
+use crate::error::Result;
+use crate::store::{FileId, MasterDocument, MasterId};
+
+const IDLE: Duration = Duration::from_secs(15 * 60);
+
+/// Tables count against an engine's memory limit and spill past it. The rest are bounded by their number.
+pub struct Memos {
+    pub masters: Memo<MasterId, MasterDocument>,
+    pub columns: Memo<FileId, Vec<Column>>,
+    /// By file, and by the options and settings that it was read with.
+    pub datasets: Memo<(FileId, String), Dataset>,
+    /// By what identifies the table.
+    pub selections: Memo<(String, View), Vec<Row>>,
+    pub indexes: Memo<Vec<FileId>, Index>,
+    pub comparisons: Memo<String, Compared>,
+    pub changes: Memo<(Option<MasterId>, Option<MasterId>), Vec<Change>>,
+}
+
+impl Default for Memos {
+    fn default() -> Self {
+        Self {
+            masters: Memo::new(2_000),
+            columns: Memo::new(50_000),
+            datasets: Memo::new(2_000),
+            selections: Memo::new(64),
+            indexes: Memo::new(32),
+            comparisons: Memo::new(8),
+            changes: Memo::new(16),
+        }
+    }
+}
+
+impl Memos {
+    pub fn forget_idle(&self) {
+        self.masters.0.run_pending_tasks();
+        self.columns.0.run_pending_tasks();
+        self.datasets.0.run_pending_tasks();
+        self.selections.0.run_pending_tasks();
+        self.indexes.0.run_pending_tasks();
+        self.comparisons.0.run_pending_tasks();
+        self.changes.0.run_pending_tasks();
+    }
+}
+
+pub struct Memo<K, V>(Cache<K, Arc<OnceCell<Arc<V>>>>);
+
+impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> Memo<K, V> {
+    fn new(entries: u64) -> Self {
+        Self(
+            Cache::builder()
+                .max_capacity(entries)
+                .time_to_idle(IDLE)
+                .eviction_policy(EvictionPolicy::lru())
+                .build(),
+        )
+    }
+
+    /// Callers that ask for one key at once share one run of `make`. A failure is not kept.
+    pub async fn get(&self, key: K, make: impl Future<Output = Result<V>>) -> Result<Arc<V>> {
+        let cell = self.0.get_with(key, Arc::default);
+        cell.get_or_try_init(|| async { make.await.map(Arc::new) }).await.cloned()
+    }
+
+    pub fn peek(&self, key: &K) -> Option<Arc<V>> {
+        self.0.get(key)?.get().cloned()
+    }
+
+    pub fn put(&self, key: K, value: V) -> Arc<V> {
+        let value = Arc::new(value);
+        self.0.insert(key, Arc::new(OnceCell::from(Arc::clone(&value))));
+        value
+    }
+}

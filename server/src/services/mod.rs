@@ -1,0 +1,94 @@
+//! The use cases: load, call the engine, write, publish. They know nothing of HTTP or GraphQL.
+
+mod attributes;
+mod build;
+mod catalog;
+mod change;
+mod comparisons;
+mod drafts;
+mod feed;
+mod memo;
+mod provenance;
+mod publish;
+mod sheets;
+pub mod sql;
+mod tables;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use converge_engine::Engine;
+use tokio::sync::{Semaphore, watch};
+use tokio_util::sync::CancellationToken;
+
+pub use self::attributes::AttributeChange;
+pub use self::catalog::{Snapshot, Upload, checked_description, checked_name, expired};
+pub use self::change::{Change, remapped};
+pub use self::comparisons::{Compared, Pairing};
+pub use self::feed::Feed;
+pub use self::provenance::{CONFLICT_FIELDS, Origin, Outcome};
+pub use self::tables::{Address, Part, Table};
+use crate::error::Result;
+use crate::metrics::Metrics;
+use crate::store::Store;
+
+/// What an operator sets.
+pub struct Policy {
+    /// How long a superseded master stays readable.
+    pub keep_masters: Duration,
+    pub upload_bytes: u64,
+    pub sql_time: Duration,
+    pub sql_memory: u64,
+}
+
+/// Everything that requests and jobs share. All of it but the store can be thrown away.
+pub struct App {
+    pub store: Store,
+    pub policy: Policy,
+    pub metrics: Arc<Metrics>,
+    /// Jobs and readers have threads and memory of their own, so pages stay quick during a merge.
+    pub job_engine: Engine,
+    pub read_engine: Engine,
+    /// Ticks when this server queues, starts or ends a job.
+    pub job_news: watch::Sender<()>,
+    pub stopping: CancellationToken,
+    memos: memo::Memos,
+    sql_slots: Semaphore,
+}
+
+impl App {
+    pub fn new(
+        store: Store,
+        policy: Policy,
+        metrics: Arc<Metrics>,
+        job_engine: Engine,
+        read_engine: Engine,
+    ) -> Self {
+        let (job_news, stopping, memos) = Default::default();
+        Self {
+            store,
+            policy,
+            metrics,
+            job_engine,
+            read_engine,
+            job_news,
+            stopping,
+            memos,
+            sql_slots: Semaphore::new(sql::AT_ONCE),
+        }
+    }
+
+    /// Frees the memory of what has not been used for a while.
+    pub fn forget_idle(&self) {
+        self.memos.forget_idle();
+    }
+}
+
+/// Runs work of the engine's, which blocks, on that engine's threads.
+async fn compute<T: Send + 'static>(
+    engine: &Engine,
+    work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let engine = engine.clone();
+    tokio::task::spawn_blocking(move || engine.run(|| work(&engine))).await?
+}

@@ -1,0 +1,146 @@
+//! Where a record's values came from, and what the other datasets said.
+
+use std::ops::Range;
+
+use converge_engine::table::{Column, Row};
+use converge_engine::values::is_blank;
+
+use super::{App, Snapshot};
+use crate::error::{Error, Result};
+use crate::store::{DatasetId, StoredSheet};
+
+/// What became of a source's value.
+#[derive(Clone, Copy, PartialEq, Eq, async_graphql::Enum)]
+pub enum Outcome {
+    /// The master shows it.
+    Won,
+    /// It means the same as the value that won.
+    Agreed,
+    /// It lost to a different value, and is a conflict.
+    Lost,
+    /// The cell is empty.
+    Empty,
+}
+
+pub struct Origin {
+    pub dataset: DatasetId,
+    pub dataset_name: String,
+    pub column: String,
+    /// Counted from 1.
+    pub row: Row,
+    /// As it is written in the file.
+    pub value: String,
+    pub outcome: Outcome,
+}
+
+/// The conflicts table ends with these fields, whatever key comes before them.
+pub const CONFLICT_FIELDS: [&str; 7] = ["attribute", "kept", "keptFrom", "lost", "dataset", "column", "row"];
+
+impl App {
+    /// The row, counted from 1, that each dataset gives a record.
+    pub async fn links(&self, snapshot: &Snapshot, record: Row) -> Result<Vec<Option<Row>>> {
+        let links = self.columns(required(snapshot, "links")?).await?;
+        links.iter().skip(1).map(|rows| number_at(rows, record)).collect()
+    }
+
+    /// The rows of the conflicts table that are about a record.
+    pub async fn conflicts_of(&self, snapshot: &Snapshot, record: Row) -> Result<Range<usize>> {
+        let conflicts = self.columns(required(snapshot, "conflicts")?).await?;
+        let first_above = |number: Row| -> Result<usize> {
+            let mut open = 0..conflicts[0].rows();
+            while !open.is_empty() {
+                let middle = open.start + open.len() / 2;
+                if number_at(&conflicts[0], middle as Row)? > Some(number) {
+                    open.end = middle
+                } else {
+                    open.start = middle + 1
+                }
+            }
+            Ok(open.start)
+        };
+        Ok(first_above(record)?..first_above(record + 1)?)
+    }
+
+    /// One for each source of the attribute that has a row for the record.
+    pub async fn origins(
+        &self,
+        snapshot: &Snapshot,
+        record: Row,
+        attribute: usize,
+        has_value: bool,
+    ) -> Result<Vec<Origin>> {
+        let (manifest, winners) = (snapshot.manifest(), required(snapshot, "winners")?);
+        let attribute = &manifest.report.attributes[attribute];
+        let winner = match winners.fields.iter().position(|field| field.name == attribute.id.0) {
+            Some(position) => number_at(&self.columns(winners).await?[position], record)?
+                .map_or(0, |source| source as usize - 1),
+            None => 0,
+        };
+        let conflicts = self.columns(required(snapshot, "conflicts")?).await?;
+        let tail = &conflicts[conflicts.len() - CONFLICT_FIELDS.len()..];
+        let mut losers = Vec::new();
+        for row in self.conflicts_of(snapshot, record).await? {
+            losers.push([tail[0].cell(row as Row)?, tail[4].cell(row as Row)?, tail[5].cell(row as Row)?]);
+        }
+        let (links, mut origins) = (self.links(snapshot, record).await?, Vec::new());
+        for (position, source) in attribute.sources.iter().enumerate() {
+            let member = manifest.dataset_named(&source.dataset)?;
+            let Some(row) = links[member] else { continue };
+            let dataset =
+                self.read(&self.read_engine, &manifest.datasets[member], &snapshot.entity.settings.0).await?;
+            let column = &dataset.columns[dataset.position(&source.column_id)?];
+            let value = column.raw.cell(row - 1)?;
+            let outcome = match () {
+                () if has_value && position == winner => Outcome::Won,
+                () if losers
+                    .iter()
+                    .any(|loser| loser.iter().eq([&attribute.name, &source.dataset, &source.column_id])) =>
+                {
+                    Outcome::Lost
+                }
+                () if is_blank(&value) || column.values.shown.cell(row - 1)?.is_empty() => Outcome::Empty,
+                () => Outcome::Agreed,
+            };
+            origins.push(Origin {
+                dataset: manifest.datasets[member].id,
+                dataset_name: source.dataset.clone(),
+                column: source.column.clone(),
+                row,
+                value,
+                outcome,
+            });
+        }
+        Ok(origins)
+    }
+
+    /// The rows of a dataset's details table that belong to a record.
+    pub async fn details_of(&self, snapshot: &Snapshot, member: usize, record: Row) -> Result<Vec<Row>> {
+        let entry = &snapshot.manifest().recipe.datasets[member];
+        let details =
+            snapshot.manifest().table("details", Some(&entry.name)).filter(|_| entry.shape.has_many_rows());
+        let Some((details, row)) = details.zip(self.links(snapshot, record).await?[member]) else {
+            return Ok(Vec::new());
+        };
+        // Under these shapes every row is a detail, filed under the first of its records.
+        let first = self.columns(details).await?[0].cell(row - 1)?;
+        Ok(self.look_up(std::slice::from_ref(details), vec![vec![first]]).await?.concat())
+    }
+
+    pub async fn record_ids(&self, snapshot: &Snapshot) -> Result<Option<Column>> {
+        match snapshot.manifest().table("ids", None) {
+            Some(ids) => Ok(self.columns(ids).await?.first().cloned()),
+            None => Ok(None),
+        }
+    }
+}
+
+fn required<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a StoredSheet> {
+    snapshot
+        .manifest()
+        .table(kind, None)
+        .ok_or_else(|| Error::internal(format!("a master with records has no {kind}")))
+}
+
+fn number_at(column: &Column, row: Row) -> Result<Option<Row>> {
+    Ok(column.cell(row)?.parse().ok())
+}

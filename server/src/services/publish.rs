@@ -1,0 +1,89 @@
+//! Publishes a change: builds against the current master, stores the files, and moves the entity's pointer.
+
+use converge_engine::Engine;
+use itertools::Itertools;
+use mongodb::bson::DateTime;
+
+use super::change::Step;
+use super::{App, Change, Snapshot};
+use crate::error::{Code, Result};
+use crate::jobs::Work;
+use crate::store::{FORMAT, JobDocument, JobId, Manifest, MasterDocument, MasterId, Packed};
+
+impl App {
+    /// Queues a change. One that the current master already refuses is an error at once.
+    pub async fn submit(&self, base: &Snapshot, change: Change) -> Result<JobDocument> {
+        change.apply(base.manifest())?;
+        let (description, files) = (change.describe(base.manifest()), change.files());
+        self.enqueue(JobId::fresh(), base.entity.id, description, Work::Publish(Box::new(change)), files)
+            .await
+    }
+
+    /// Gives the version that has the change.
+    pub async fn publish(&self, engine: &Engine, job: &JobDocument, change: &Change) -> Result<u32> {
+        let version = loop {
+            let base = self.current(job.entity).await?;
+            // Each of the jobs that are remembered published one version, and the last the current one.
+            if let Some(since) = base.entity.jobs.iter().rev().position(|&published| published == job.id) {
+                break base.version() - since as u32;
+            }
+            let manifest = match self.manifest_after(engine, &base, change).await {
+                Ok(Some(manifest)) => manifest,
+                Ok(None) => break base.version(),
+                Err(error) if self.store.entity(job.entity).await?.version == base.version() => {
+                    return Err(error);
+                }
+                Err(_) => continue,
+            };
+            engine.start("Publishing")?;
+            if self.store.job(job.id).await?.cancel {
+                return Err(converge_engine::Error::Cancelled.into());
+            }
+            let master = MasterDocument {
+                id: MasterId::fresh(),
+                format: FORMAT,
+                entity: job.entity,
+                version: base.version() + 1,
+                published: DateTime::now(),
+                change: job.description.clone(),
+                files: manifest.files(),
+                manifest: Packed(manifest),
+            };
+            if self.store.publish(&base.entity, master, job.id).await? {
+                break base.version() + 1;
+            }
+        };
+        if let Change::Accept { draft, .. } = change {
+            self.store.delete_draft(*draft).await?;
+        }
+        self.refresh_drafts(job.entity, version).await?;
+        Ok(version)
+    }
+
+    /// There is none if the change has nothing to do.
+    async fn manifest_after(
+        &self,
+        engine: &Engine,
+        base: &Snapshot,
+        change: &Change,
+    ) -> Result<Option<Manifest>> {
+        let plan = match change.apply(base.manifest())? {
+            Step::Nothing => return Ok(None),
+            Step::Relabel(manifest) => return Ok(Some(*manifest)),
+            Step::Restore(version) => {
+                return Ok(Some(self.snapshot(base.entity.clone(), Some(version)).await?.manifest().clone()));
+            }
+            Step::Build(plan) => plan,
+        };
+        let merge = self.build(engine, &plan, base.manifest(), &base.entity.settings.0, 1).await?;
+        if !merge.problems.is_empty() {
+            return Err(
+                Code::NeedsReview.because(merge.problems.iter().map(|problem| &problem.message).join(". "))
+            );
+        }
+        let (recipe, report) = (merge.recipe.clone(), merge.report.clone());
+        let (attributes, tables) = self.store_sheets(engine, merge, base.manifest()).await?;
+        let datasets = plan.datasets.into_iter().map(|(dataset, ..)| dataset).collect();
+        Ok(Some(Manifest { recipe, report, datasets, former_names: plan.former_names, attributes, tables }))
+    }
+}

@@ -1,0 +1,139 @@
+//! A master's sheets as stored files, and back.
+
+use std::hash::Hasher;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use converge_engine::Engine;
+use converge_engine::export::{Field, Format, Sheet};
+use converge_engine::merge::Merge;
+use converge_engine::read::ReadOptions;
+use converge_engine::table::Column;
+use futures::{StreamExt, TryStreamExt};
+use itertools::Itertools;
+use tempfile::TempPath;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{App, compute};
+use crate::error::Result;
+use crate::store::{Manifest, StoredField, StoredSheet};
+
+/// Enough to keep the cores and MongoDB busy together.
+const SHEETS_AT_ONCE: usize = 6;
+
+impl App {
+    /// Stores a merge's attributes and its other tables. What `base` already has is not stored again.
+    pub(super) async fn store_sheets(
+        &self,
+        engine: &Engine,
+        merge: Merge,
+        base: &Manifest,
+    ) -> Result<(Vec<StoredSheet>, Vec<StoredSheet>)> {
+        let (master, tables) = compute(engine, move |engine| {
+            let mut sheets = merge.sheets(engine, true)?;
+            sheets.extend(merge.provenance(engine)?);
+            Ok((sheets.remove(0), sheets))
+        })
+        .await?;
+        let width = master.fields.len();
+        let attributes = master.fields.into_iter().map(|field| Sheet::new("attribute", [field]));
+        let writes =
+            attributes.chain(tables).map(|sheet| self.store_sheet(engine, sheet, base)).collect_vec();
+        let mut stored: Vec<StoredSheet> =
+            futures::stream::iter(writes).buffered(SHEETS_AT_ONCE).try_collect().await?;
+        let tables = stored.split_off(width);
+        Ok((stored, tables))
+    }
+
+    async fn store_sheet(&self, engine: &Engine, sheet: Sheet, base: &Manifest) -> Result<StoredSheet> {
+        engine.start("Writing the master")?;
+        let known = |digest: &String| {
+            base.attributes.iter().chain(&base.tables).find(|old| old.digest == *digest).map(|old| old.file)
+        };
+        let describe = |field: &Field| StoredField {
+            name: field.name.clone(),
+            base: field.base(),
+            extent: field.extent(),
+        };
+        let (name, subject, rows, fields) = (
+            sheet.name.clone(),
+            sheet.subject.clone(),
+            sheet.rows(),
+            sheet.fields.iter().map(describe).collect(),
+        );
+        let (plain, digest) = compute(engine, move |engine| as_text(engine, &sheet)).await?;
+        let cells: Option<Vec<Column>> = plain.fields.iter().map(|field| field.cells().cloned()).collect();
+        let (digest, file) = match digest.as_ref().and_then(|digest| Some((digest.clone(), known(digest)?))) {
+            Some(found) => found,
+            None => {
+                let (file, path) = self.store.folder.temp_file()?.into_parts();
+                let (path, digest) = compute(engine, move |engine| {
+                    engine.write_sheet(&plain, Format::Parquet, file, &path)?;
+                    digest.map_or_else(|| digest_of(&path), Ok).map(|digest| (path, digest))
+                })
+                .await?;
+                let file = if let Some(file) = known(&digest) { file } else { self.store.put(path).await? };
+                (digest, file)
+            }
+        };
+        // The first reader finds the new master in memory.
+        cells.into_iter().for_each(|cells| drop(self.memos.columns.put(file.id, cells)));
+        Ok(StoredSheet { name, subject, rows, fields, file, digest })
+    }
+
+    pub(super) async fn columns(&self, stored: &StoredSheet) -> Result<Arc<Vec<Column>>> {
+        let read = async {
+            if stored.fields.is_empty() {
+                return Ok(Vec::new());
+            }
+            let path = self.store.fetch(stored.file).await?;
+            compute(&self.read_engine, move |engine| Ok(read_columns(engine, &path)?)).await
+        };
+        self.memos.columns.get(stored.file.id, read).await
+    }
+
+    /// The fields of several stored sheets, side by side.
+    pub(super) async fn sheet(&self, name: &str, parts: &[StoredSheet]) -> Result<Sheet> {
+        let loads = parts.iter().map(|part| self.columns(part)).collect_vec();
+        let columns: Vec<_> = futures::stream::iter(loads).buffered(SHEETS_AT_ONCE).try_collect().await?;
+        let fields =
+            parts.iter().flat_map(|part| &part.fields).zip(columns.iter().flat_map(|columns| columns.iter()));
+        let fields =
+            fields.map(|(field, column)| Field::typed(&field.name, column.clone(), field.base, field.extent));
+        Ok(Sheet { name: name.to_owned(), fields: fields.collect(), subject: None })
+    }
+}
+
+pub(super) fn read_columns(engine: &Engine, path: &Path) -> converge_engine::Result<Vec<Column>> {
+    Ok(engine.read(path, &ReadOptions::default())?.table.columns)
+}
+
+/// The sheet with its cells as users see them and its fields named by position. A sheet of one
+/// such field also gets its digest, which spares writing it if it is known.
+fn as_text(engine: &Engine, sheet: &Sheet) -> Result<(Sheet, Option<String>)> {
+    let field = |(position, field): (usize, &Field)| -> Result<Field> {
+        let mut plain = if field.cells().is_some() {
+            Field::text("", field.spelled(engine.store(), sheet.rows())?)
+        } else {
+            field.clone()
+        };
+        plain.name = position.to_string();
+        Ok(plain)
+    };
+    let plain =
+        Sheet::new(&sheet.name, sheet.fields.iter().enumerate().map(field).collect::<Result<Vec<_>>>()?);
+    let digest =
+        plain.fields.iter().exactly_one().ok().and_then(Field::cells).map(Column::digest).transpose()?;
+    Ok((plain, digest.map(|digest| format!("{digest:032x}"))))
+}
+
+fn digest_of(path: &TempPath) -> Result<String> {
+    let (mut file, mut hasher, mut block) = (std::fs::File::open(path)?, Xxh3::new(), vec![0; 1 << 20]);
+    loop {
+        match file.read(&mut block)? {
+            0 => return Ok(format!("{:032x}", hasher.digest128())),
+            read => hasher.write(&block[..read]),
+        }
+    }
+}

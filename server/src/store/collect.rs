@@ -1,0 +1,98 @@
+//! Removes the masters, jobs and files that nothing needs any more. Several servers may do so at once.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use mongodb::bson::oid::ObjectId;
+use mongodb::bson::{DateTime, Document, doc};
+use serde::Deserialize;
+
+use super::files::{CHUNKS, FILES};
+use super::jobs::unfinished;
+use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, Store};
+use crate::error::Result;
+
+/// Finished jobs stay this long, for their callers to read.
+const JOBS_KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
+/// Ids in one command, which may not pass 16 MB.
+const IDS_AT_ONCE: usize = 10_000;
+
+/// A document that keeps files alive.
+#[derive(Deserialize)]
+struct Holder {
+    #[serde(rename = "_id")]
+    id: ObjectId,
+    entity: EntityId,
+    files: Vec<FileId>,
+    started: Option<DateTime>,
+}
+
+impl Store {
+    /// Superseded masters stay for `kept`. Anything newer than `grace` stays too, since an upload
+    /// is stored before the document that names it.
+    pub async fn collect(&self, kept: Duration, grace: Duration) -> Result<()> {
+        let ago = |time: Duration| {
+            DateTime::from_millis(DateTime::now().timestamp_millis().saturating_sub(time.as_millis() as i64))
+        };
+        let expire = doc! { "$pull": { "earlier": { "since": { "$lt": ago(kept) } } } };
+        self.on::<Document, _, _>(ENTITIES, |all| async move { all.update_many(doc! {}, expire).await })
+            .await?;
+        self.delete(JOBS, doc! { "finished": { "$lt": ago(JOBS_KEPT) } }).await?;
+
+        // A file passes from a draft to a job to a master, and the next names it before the last
+        // lets go. Reading them in that order therefore misses none.
+        let (earliest, fields) = (ago(grace), doc! { "entity": 1, "files": 1, "started": 1 });
+        let drafts: Vec<Holder> = self.find(DRAFTS, doc! {}, fields.clone()).await?;
+        let jobs: Vec<Holder> = self.find(JOBS, unfinished(), fields.clone()).await?;
+        let entities = self.all_entities().await?;
+        let masters: Vec<Holder> = self.find(MASTERS, doc! {}, fields).await?;
+        // What a running job has made is newer than its start. An id's time is rounded down to the second.
+        let cutoff = jobs.iter().filter_map(|job| job.started).fold(earliest, DateTime::min);
+        let is_old = |id: &ObjectId| id.timestamp().timestamp_millis() + 1000 < cutoff.timestamp_millis();
+
+        let alive: HashSet<EntityId> = entities.iter().map(|entity| entity.id).collect();
+        let published = entities
+            .iter()
+            .flat_map(|entity| entity.earlier.iter().map(|earlier| earlier.master).chain(entity.master));
+        let published: HashSet<ObjectId> = published.map(|master| master.0).collect();
+        let (dead_drafts, drafts): (Vec<_>, Vec<_>) =
+            drafts.into_iter().partition(|draft| !alive.contains(&draft.entity));
+        let (dead_masters, masters): (Vec<_>, Vec<_>) =
+            masters.into_iter().partition(|master| !published.contains(&master.id) && is_old(&master.id));
+        for (collection, dead) in [(DRAFTS, dead_drafts), (MASTERS, dead_masters)] {
+            self.delete_all(collection, "_id", &dead.iter().map(|holder| holder.id).collect::<Vec<_>>())
+                .await?;
+        }
+
+        let needed: HashSet<ObjectId> = drafts
+            .iter()
+            .chain(&jobs)
+            .chain(&masters)
+            .flat_map(|holder| &holder.files)
+            .map(|file| file.0)
+            .collect();
+        let is_garbage = |id: &ObjectId| is_old(id) && !needed.contains(id);
+        // An upload that was cut short has chunks, but no entry among the files.
+        let files: Vec<Document> = self.find(FILES, doc! {}, doc! { "_id": 1 }).await?;
+        let chunked = self
+            .on::<Document, _, _>(CHUNKS, |all| async move { all.distinct("files_id", doc! {}).await })
+            .await?;
+        let stored = files
+            .iter()
+            .filter_map(|file| file.get_object_id("_id").ok())
+            .chain(chunked.iter().filter_map(|id| id.as_object_id()));
+        let garbage: Vec<ObjectId> = stored.filter(is_garbage).collect::<HashSet<_>>().into_iter().collect();
+        self.delete_all(FILES, "_id", &garbage).await?;
+        self.delete_all(CHUNKS, "files_id", &garbage).await?;
+        self.folder.evict(|file| is_garbage(&file.0))?;
+        self.metrics.collected(garbage.len());
+        Ok(())
+    }
+
+    async fn delete_all(&self, collection: &str, field: &str, ids: &[ObjectId]) -> Result<()> {
+        for ids in ids.chunks(IDS_AT_ONCE) {
+            self.delete(collection, doc! { field: { "$in": ids } }).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! What the packed parts of masters and drafts hold.
+
+use converge_engine::master::{AttributeId, Recipe};
+use converge_engine::merge::{Choices, DatasetReport, MergeReport, Problem};
+use converge_engine::read::ReadOptions;
+use converge_engine::values::{BaseType, Extent};
+use serde::{Deserialize, Serialize};
+
+use super::{DatasetId, FileId, StoredFile};
+use crate::error::{Error, Result};
+
+/// One master: its recipe, and the files that it was made from and into.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    pub recipe: Recipe,
+    pub report: MergeReport,
+    /// In the order of the recipe's.
+    pub datasets: Vec<StoredDataset>,
+    /// Names that attributes had before, and still answer to. Newest last.
+    pub former_names: Vec<(String, AttributeId)>,
+    /// One file per attribute, in the master's order, so that a change rewrites only those it touches.
+    pub attributes: Vec<StoredSheet>,
+    /// The ids, winners, conflicts, links, lineage, details and lookups.
+    pub tables: Vec<StoredSheet>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredDataset {
+    pub id: DatasetId,
+    /// The uploaded bytes, unchanged.
+    pub file: StoredFile,
+    pub file_name: String,
+    /// Of the bytes, to know the same file again.
+    pub digest: String,
+    pub description: String,
+    pub reading: ReadOptions,
+    pub uploaded: chrono::DateTime<chrono::Utc>,
+}
+
+/// A Parquet file that holds cells as the text that users see.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredSheet {
+    pub name: String,
+    pub subject: Option<String>,
+    pub rows: usize,
+    pub fields: Vec<StoredField>,
+    pub file: StoredFile,
+    /// Of the content, so that an unchanged sheet keeps its file.
+    pub digest: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredField {
+    pub name: String,
+    pub base: BaseType,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DraftBody {
+    pub dataset: StoredDataset,
+    /// Whether it changes a dataset that was accepted before.
+    pub is_change: bool,
+    pub choices: Choices,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Analysis {
+    /// Of the master that it was made against.
+    pub version: u32,
+    pub outcome: Result<(DatasetReport, Effect)>,
+}
+
+/// What accepting a draft would do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Effect {
+    /// Before and after.
+    pub records: (u64, u64),
+    pub conflicts: (u64, u64),
+    pub attributes_added: Vec<String>,
+    pub attributes_removed: Vec<String>,
+    pub grain: String,
+    pub coarser_key: Option<String>,
+    pub problems: Vec<Problem>,
+}
+
+impl Manifest {
+    pub fn files(&self) -> Vec<FileId> {
+        let sheets = self.attributes.iter().chain(&self.tables).map(|sheet| sheet.file.id);
+        self.datasets.iter().map(|dataset| dataset.file.id).chain(sheets).collect()
+    }
+
+    /// The position of the attribute that has this name, or else had it.
+    pub fn attribute(&self, name: &str) -> Result<usize> {
+        let all = &self.report.attributes;
+        let by_id = |id: &str| all.iter().position(|attribute| attribute.id.0 == id);
+        let former = || {
+            self.former_names
+                .iter()
+                .rev()
+                .filter(|(former, _)| former == name)
+                .find_map(|(_, id)| by_id(&id.0))
+        };
+        all.iter()
+            .position(|attribute| attribute.name == name)
+            .or_else(former)
+            .or_else(|| by_id(name))
+            .ok_or_else(|| Error::not_found("attribute", name))
+    }
+
+    pub fn attribute_id(&self, name: &str) -> Result<AttributeId> {
+        Ok(self.report.attributes[self.attribute(name)?].id.clone())
+    }
+
+    /// The positions of the attributes that tell records apart.
+    pub fn key(&self) -> Result<Vec<usize>> {
+        let position = |id: &AttributeId| {
+            self.report
+                .attributes
+                .iter()
+                .position(|attribute| attribute.id == *id)
+                .ok_or_else(|| Error::not_found("attribute", id))
+        };
+        self.report.key.iter().map(position).collect()
+    }
+
+    pub fn dataset(&self, id: DatasetId) -> Result<usize> {
+        self.datasets
+            .iter()
+            .position(|dataset| dataset.id == id)
+            .ok_or_else(|| Error::not_found("dataset", id))
+    }
+
+    pub fn dataset_named(&self, name: &str) -> Result<usize> {
+        self.recipe
+            .datasets
+            .iter()
+            .position(|entry| entry.name == name)
+            .ok_or_else(|| Error::not_found("dataset", name))
+    }
+
+    /// A table by the start of its name, such as `details`, and by what it is about.
+    pub fn table(&self, kind: &str, subject: Option<&str>) -> Option<&StoredSheet> {
+        self.tables.iter().find(|sheet| sheet.name.starts_with(kind) && sheet.subject.as_deref() == subject)
+    }
+}

@@ -1,0 +1,274 @@
+//! Everything that is stored. No other code names a MongoDB collection or a stored file's path.
+//!
+//! There are no transactions: files are immutable, and one conditional update of one document publishes.
+
+mod collect;
+mod documents;
+mod drafts;
+mod entities;
+mod files;
+mod folder;
+mod install;
+mod jobs;
+mod manifest;
+mod mongod;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::TryStreamExt;
+use mongodb::bson::{Document, doc};
+use mongodb::error::{ErrorKind, WriteFailure};
+use mongodb::event::EventHandler;
+use mongodb::event::command::CommandEvent;
+use mongodb::options::{ClientOptions, IndexOptions, ReturnDocument, WriteConcern};
+use mongodb::{Client, Collection, Database, IndexModel};
+use serde::de::DeserializeOwned;
+
+pub use self::documents::{
+    DatasetId, DraftDocument, DraftId, EntityDocument, EntityId, FORMAT, JobDocument, JobId, JobState,
+    MasterDocument, MasterId, Packed, Progress,
+};
+pub use self::files::{FileId, StoredFile};
+pub use self::folder::DataFolder;
+pub use self::manifest::{Analysis, DraftBody, Effect, Manifest, StoredDataset, StoredField, StoredSheet};
+pub use self::mongod::Mongod;
+use crate::error::{Code, Error, Result};
+use crate::metrics::Metrics;
+
+const DEFAULT_DATABASE: &str = "converge";
+const ENTITIES: &str = "entities";
+const MASTERS: &str = "masters";
+const DRAFTS: &str = "drafts";
+const JOBS: &str = "jobs";
+/// One document, which holds the format version of all the others.
+const SCHEMA: &str = "schema";
+const PATIENCE: Duration = Duration::from_secs(10);
+const DUPLICATE_KEY: i32 = 11000;
+
+#[derive(Clone)]
+pub struct Store {
+    database: Database,
+    bucket: mongodb::gridfs::GridFsBucket,
+    pub folder: Arc<DataFolder>,
+    metrics: Arc<Metrics>,
+}
+
+/// Why the server cannot start. These are for its operator, and never hold the MongoDB URL.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("cannot use the data folder {}: {cause}", path.display())]
+    Folder { path: std::path::PathBuf, cause: std::io::Error },
+    #[error("another server is using the data folder {}. Stop it, or choose another --data", .0.display())]
+    FolderInUse(std::path::PathBuf),
+    #[error("--mongodb is not a MongoDB URL. It looks like mongodb://host:27017/converge")]
+    Url,
+    #[error("cannot use MongoDB: {0}")]
+    Mongo(String),
+    #[error("the database has format version {0}, which this Converge does not know. Upgrade Converge")]
+    Format(i32),
+    #[error("{0}")]
+    Mongod(String),
+}
+
+impl From<mongodb::error::Error> for StartError {
+    fn from(error: mongodb::error::Error) -> Self {
+        Self::Mongo(error.kind.to_string())
+    }
+}
+
+impl Store {
+    pub async fn options(url: &str) -> Result<ClientOptions, StartError> {
+        ClientOptions::parse(url).await.map_err(|error| {
+            if matches!(*error.kind, ErrorKind::InvalidArgument { .. }) {
+                StartError::Url
+            } else {
+                error.into()
+            }
+        })
+    }
+
+    pub async fn open(
+        mut options: ClientOptions,
+        folder: Arc<DataFolder>,
+        metrics: Arc<Metrics>,
+    ) -> Result<Self, StartError> {
+        let counter = Arc::clone(&metrics);
+        options.command_event_handler = Some(EventHandler::callback(move |event| {
+            if let CommandEvent::Started(started) = event {
+                let collection =
+                    started.command.get_str(&started.command_name).or(started.command.get_str("collection"));
+                counter.command(&started.command_name, collection.unwrap_or_default());
+            }
+        }));
+        // A change is acknowledged only once a crash cannot undo it, and every read sees it.
+        let mut durable = WriteConcern::majority();
+        durable.journal = Some(true);
+        options.write_concern = Some(durable);
+        options.selection_criteria = None;
+        options.server_selection_timeout.get_or_insert(PATIENCE);
+        let name = options.default_database.clone().unwrap_or_else(|| DEFAULT_DATABASE.to_owned());
+        let database = Client::with_options(options)?.database(&name);
+        let store = Self { bucket: files::bucket(&database), database, folder, metrics };
+        store.prepare().await?;
+        Ok(store)
+    }
+
+    async fn prepare(&self) -> Result<(), StartError> {
+        let schema = self.database.collection::<Document>(SCHEMA);
+        let found = schema
+            .find_one_and_update(doc! { "_id": "format" }, doc! { "$setOnInsert": { "version": FORMAT } });
+        let found = found.upsert(true).return_document(ReturnDocument::After).await?;
+        match found.and_then(|found| found.get_i32("version").ok()) {
+            Some(FORMAT) => {}
+            other => return Err(StartError::Format(other.unwrap_or_default())),
+        }
+        let indexes = [
+            (ENTITIES, "name_key", true),
+            (ENTITIES, "datasets", false),
+            (DRAFTS, "entity", false),
+            (JOBS, "entity", false),
+            (JOBS, "state", false),
+        ];
+        for (collection, field, unique) in indexes {
+            let index = IndexModel::builder()
+                .keys(doc! { field: 1 })
+                .options(IndexOptions::builder().unique(unique).build());
+            self.database.collection::<Document>(collection).create_index(index.build()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        let database = self.database.clone();
+        spawned(async move { database.run_command(doc! { "ping": 1 }).await.map(drop) }).await
+    }
+
+    /// Runs `work` on a collection, to its end even if the caller stops waiting.
+    async fn on<D, T, F>(&self, collection: &str, work: impl FnOnce(Collection<D>) -> F) -> Result<T>
+    where
+        D: Send + Sync,
+        T: Send + 'static,
+        F: Future<Output = mongodb::error::Result<T>> + Send + 'static,
+    {
+        spawned(work(self.database.collection(collection))).await
+    }
+
+    async fn find_one<D: DeserializeOwned + Send + Sync + 'static>(
+        &self,
+        collection: &str,
+        filter: Document,
+    ) -> Result<Option<D>> {
+        self.on(collection, |all| async move { all.find_one(filter).await }).await
+    }
+
+    /// With an empty `projection`, whole documents.
+    async fn find<D: DeserializeOwned + Send + Sync + 'static>(
+        &self,
+        collection: &str,
+        filter: Document,
+        projection: Document,
+    ) -> Result<Vec<D>> {
+        self.on(collection, |all| async move {
+            all.find(filter)
+                .projection(projection)
+                .sort(doc! { "_id": 1 })
+                .batch_size(u32::from(u16::MAX))
+                .await?
+                .try_collect()
+                .await
+        })
+        .await
+    }
+
+    /// Some of the documents in order, and how many there are in all.
+    async fn page<D: DeserializeOwned + Send + Sync + 'static>(
+        &self,
+        collection: &str,
+        filter: Document,
+        sort: Document,
+        span: std::ops::Range<usize>,
+    ) -> Result<(Vec<D>, usize)> {
+        self.on(collection, |all: Collection<D>| async move {
+            let total = all.count_documents(filter.clone()).await? as usize;
+            if span.is_empty() || span.start >= total {
+                return Ok((Vec::new(), total));
+            }
+            let found = all
+                .find(filter)
+                .sort(sort)
+                .skip(span.start as u64)
+                .limit(span.len() as i64)
+                .batch_size(span.len() as u32);
+            Ok((found.await?.try_collect().await?, total))
+        })
+        .await
+    }
+
+    async fn insert<D: serde::Serialize + Send + Sync + 'static>(
+        &self,
+        collection: &str,
+        document: D,
+    ) -> Result<()> {
+        self.on(collection, |all: Collection<D>| async move { all.insert_one(document).await.map(drop) })
+            .await
+    }
+
+    /// Updates the document that still matches `filter`, and gives it as it then is.
+    async fn update<D: DeserializeOwned + Send + Sync + 'static>(
+        &self,
+        collection: &str,
+        filter: Document,
+        update: Document,
+    ) -> Result<Option<D>> {
+        self.on(collection, |all| async move {
+            all.find_one_and_update(filter, update).return_document(ReturnDocument::After).await
+        })
+        .await
+    }
+
+    async fn delete(&self, collection: &str, filter: Document) -> Result<u64> {
+        self.on(collection, |all: Collection<Document>| async move {
+            Ok(all.delete_many(filter).await?.deleted_count)
+        })
+        .await
+    }
+}
+
+/// The driver's futures must never be dropped midway.
+async fn spawned<T: Send + 'static>(
+    work: impl Future<Output = mongodb::error::Result<T>> + Send + 'static,
+) -> Result<T> {
+    Ok(tokio::spawn(work).await??)
+}
+
+impl From<mongodb::error::Error> for Error {
+    fn from(error: mongodb::error::Error) -> Self {
+        let code = match &*error.kind {
+            ErrorKind::Write(WriteFailure::WriteError(failure)) => failure.code,
+            ErrorKind::Command(failure) => failure.code,
+            _ => 0,
+        };
+        match &*error.kind {
+            _ if code == DUPLICATE_KEY => {
+                Code::NameTaken.because("Another entity has that name. Letter case does not tell names apart")
+            }
+            ErrorKind::BsonSerialization(cause) => Code::LimitExceeded.because(cause.to_string()),
+            ErrorKind::Io(_)
+            | ErrorKind::ServerSelection { .. }
+            | ErrorKind::ConnectionPoolCleared { .. }
+            | ErrorKind::Command(_)
+            | ErrorKind::Write(_) => {
+                tracing::warn!(cause = %error.kind, "MongoDB is unavailable");
+                Code::Unavailable.because("The database cannot be reached. Try again in a moment")
+            }
+            cause => Self::internal(cause),
+        }
+    }
+}
+
+impl From<mongodb::bson::ser::Error> for Error {
+    fn from(error: mongodb::bson::ser::Error) -> Self {
+        mongodb::error::Error::from(error).into()
+    }
+}
