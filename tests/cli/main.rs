@@ -12,6 +12,7 @@ mod recipes;
 mod samples;
 mod sandbox;
 mod settings;
+mod small_files;
 mod survivorship;
 mod values;
 mod verification;
