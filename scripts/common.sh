@@ -48,3 +48,44 @@ use_venv() {
     fi
     PATH=$venv/bin:$PATH
 }
+
+# use_mongod: puts a mongod on the PATH, installing conda-forge's if there is none.
+# The prefix, marker and lock are those of server/src/store/install.rs, so both use one copy.
+use_mongod() {
+    command -v mongod >/dev/null && return
+    local prefix=$cache/mongodb package=mongodb=8.0 tool
+    mkdir -p "$cache"
+    (
+        # macOS has no flock.
+        if command -v flock >/dev/null; then flock 9; fi
+        [[ -f $prefix.installed && -x $prefix/bin/mongod ]] && exit
+        echo "Installing MongoDB into $prefix" >&2
+        # Whatever is there was left by an install that did not finish.
+        rm -rf "$prefix" "$prefix.installed"
+        if tool=$(type -P micromamba || type -P mamba || type -P conda); then
+            "$tool" create --yes --quiet --override-channels --channel conda-forge \
+                --prefix "$prefix" "$package" >&2
+        else
+            use_venv rattler "$root/scripts/requirements-rattler.txt"
+            python "$root/scripts/conda_install.py" "$package" "$prefix"
+        fi
+        "$prefix/bin/mongod" --version >/dev/null
+        printf %s "$package" >"$prefix.installed"
+    ) 9>"$prefix.lock"
+    # Last, so that the other programs in the prefix shadow none of the user's.
+    PATH=$PATH:$prefix/bin
+}
+
+# use_node_tools: installs scripts/package.json's tools into the cache, and sets $node_tools to
+# their folder.
+use_node_tools() {
+    require npm "Node.js 20 or later"
+    node_tools=$cache/node-tools
+    if ! cmp -s "$root/scripts/package.json" "$node_tools/installed"; then
+        echo "Installing Node.js packages into $node_tools" >&2
+        mkdir -p "$node_tools"
+        cp "$root/scripts/package.json" "$node_tools/"
+        npm install --prefix "$node_tools" --no-audit --no-fund --loglevel error >&2
+        cp "$root/scripts/package.json" "$node_tools/installed"
+    fi
+}
