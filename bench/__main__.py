@@ -1,16 +1,17 @@
-"""Time Converge beside DuckDB and Polars on generated data, and print a Markdown table."""
+"""Time Converge beside DuckDB and Polars on generated data, and print Markdown tables."""
 
 import argparse
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from bench import report
 from bench.contest import Contest
 from bench.jobs import JOBS
 from bench.process import BenchError, python_module, run
+from bench.server import Measure, time_server
 
 # With fewer rows, the 40 books repeat too seldom for a dependency on them to stand out.
 FEWEST_ROWS = 1000
@@ -52,37 +53,47 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--runs", type=at_least(1), default=5, help="runs of each contender (default: 5)"
     )
+    parser.add_argument(
+        "--only",
+        choices=["files", "server"],
+        help="time only the commands on files, or only the server (default: both)",
+    )
     options = parser.parse_args()
     if options.binary is None:
         parser.error("give --binary, or run scripts/bench to have one built")
     return options
 
 
-def time_jobs(binary: Path, rows: int, seed: int, runs: int) -> list[report.Result]:
-    results = []
-    with tempfile.TemporaryDirectory(prefix="converge-bench-") as folder:
-        print(f"Generating {rows:,} rows", file=sys.stderr)
-        run(python_module("bench.generate", folder, f"--rows={rows}", f"--seed={seed}"))
-        for job in JOBS:
-            print(f"  {job.title}", file=sys.stderr)
-            results.append(report.Result(job, rows, Contest(job, Path(folder), binary).time(runs)))
-    return results
+def time_jobs(binary: Path, folder: Path, rows: int, runs: int) -> Iterator[report.Result]:
+    for job in JOBS:
+        print(f"  {job.title}", file=sys.stderr)
+        yield report.Result(job, rows, Contest(job, folder, binary).time(runs))
 
 
 def main() -> None:
     options = parse_options()
+    results: list[report.Result] = []
+    measures: dict[int, list[Measure]] = {}
     try:
         version = run([options.binary, "--version"]).output.strip()
-        results = [
-            result
-            for rows in options.rows
-            for result in time_jobs(options.binary, rows, options.seed, options.runs)
-        ]
+        for rows in options.rows:
+            with tempfile.TemporaryDirectory(prefix="converge-bench-") as scratch:
+                folder, seed = Path(scratch), options.seed
+                print(f"Generating {rows:,} rows", file=sys.stderr)
+                run(python_module("bench.generate", folder, f"--rows={rows}", f"--seed={seed}"))
+                if options.only != "server":
+                    results += time_jobs(options.binary, folder, rows, options.runs)
+                if options.only != "files":
+                    print("  The server", file=sys.stderr)
+                    measures[rows] = time_server(options.binary, folder, seed, options.runs)
     except BenchError as error:
         sys.exit(f"bench: {error}")
-    results.sort(key=lambda result: JOBS.index(result.job))
-    conditions = report.conditions(version, options.runs, options.seed)
-    print(*report.table(results), "", *conditions, sep="\n")
+    if results:
+        results.sort(key=lambda result: JOBS.index(result.job))
+        print(*report.table(results), "", *report.FILE_NOTES, "", sep="\n")
+    if measures:
+        print(*report.server_table(measures), "", *report.SERVER_NOTES, "", sep="\n")
+    print(*report.conditions(version, options.runs, options.seed), sep="\n")
 
 
 if __name__ == "__main__":

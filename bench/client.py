@@ -1,0 +1,63 @@
+"""Start a server of the benchmark's own, and time requests to it."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+
+from bench.process import BenchError
+from bench.scenario import Answer
+
+# Other settings could point the server at a real database, or make it ask for a token.
+KEPT_SETTINGS = {"CONVERGE_MONGOD", "CONVERGE_THREADS", "CONVERGE_MEMORY_LIMIT"}
+
+
+class Client:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.connection = HTTPConnection(url.removeprefix("http://"), timeout=600)
+
+    def ask(self, query: str, **variables: object) -> tuple[Answer, float]:
+        """The `entity` field of the answer, and the seconds until its last byte came."""
+        body = json.dumps({"query": query, "variables": variables}).encode()
+        started = time.perf_counter()
+        self.connection.request("POST", "/graphql", body, {"Content-Type": "application/json"})
+        text = self.connection.getresponse().read()
+        seconds = time.perf_counter() - started
+        answer = json.loads(text)
+        if "errors" in answer:
+            raise BenchError(f"the server said: {answer['errors'][0]['message']}")
+        return answer["data"]["entity"] or {}, seconds
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+@contextmanager
+def serving(binary: Path, folder: Path) -> Iterator[Client]:
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("CONVERGE_") or name in KEPT_SETTINGS
+    }
+    with subprocess.Popen(
+        [binary, "serve", "--data", folder / "data", "--port", "0", "--json"],
+        cwd=folder,
+        env={**environment, "CONVERGE_LOG": "converge=warn"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+    ) as server:
+        try:
+            assert server.stdout
+            line = server.stdout.readline()
+            ready = json.loads(line) if line else {}
+            if "url" not in ready:
+                raise BenchError(f"the server did not start. {line.decode()}")
+            with closing(Client(ready["url"])) as client:
+                yield client
+        finally:
+            server.terminate()
