@@ -93,8 +93,10 @@ async function run() {
   show(received, `${outcome} in ${Math.round(performance.now() - started).toLocaleString("en")} ms`);
 }
 
-function askForTokenIfRefused({ errors }) {
-  if (errors?.some((error) => error.extensions?.code === "UNAUTHENTICATED")) {
+const needsToken = (received) => received?.errors?.some((error) => error.extensions?.code === "UNAUTHENTICATED");
+
+function askForTokenIfRefused(received) {
+  if (needsToken(received)) {
     byId("sign-in").hidden = false;
     token.focus();
   }
@@ -303,7 +305,7 @@ function useToken() {
   }
   sessionStorage.setItem("token", token.value.trim());
   if (!byId("schema").hidden) loadSchema();
-  if (answer?.errors) run();
+  if (needsToken(answer)) run();
 }
 
 byId("examples").append(

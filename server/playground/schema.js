@@ -64,7 +64,7 @@ export function explore(allTypes, search, page) {
       {},
       owner ? [typeLink(owner.name), "."] : [],
       element("b", {}, item.name),
-      item.type ? [": ", ...reference(item.type)] : [],
+      item.type ? [": ", element("span", { className: "type" }, reference(item.type))] : [],
       item.defaultValue ? ` = ${item.defaultValue}` : null,
     );
     const inputs = owner ? [] : (item.args ?? []).map((input) => member(input));
