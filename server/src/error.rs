@@ -77,7 +77,10 @@ impl Error {
     }
 
     pub fn into_server_error(self) -> async_graphql::ServerError {
-        async_graphql::Error::from(self).into_server_error(Default::default())
+        async_graphql::ServerError {
+            locations: Vec::new(),
+            ..async_graphql::Error::from(self).into_server_error(Default::default())
+        }
     }
 }
 

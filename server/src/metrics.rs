@@ -21,7 +21,10 @@ const FAMILIES: [(&str, &str, &str); 5] = [
 
 /// Labels come from the server's own fixed sets, never from users.
 #[derive(Default)]
-pub struct Metrics(Mutex<BTreeMap<String, f64>>);
+pub struct Metrics(Mutex<BTreeMap<Series, f64>>);
+
+/// The name with its labels and, for a bucket, its position, which keeps the bounds in rising order.
+type Series = (String, Option<usize>);
 
 impl Metrics {
     pub fn request(&self, route: &str, status: u16, took: Duration) {
@@ -29,10 +32,9 @@ impl Metrics {
         self.add(format!("{}{{route=\"{route}\",status=\"{status}\"}}", FAMILIES[0].0), 1.0);
         self.add(format!("{name}_count{{route=\"{route}\"}}"), 1.0);
         self.add(format!("{name}_sum{{route=\"{route}\"}}"), seconds);
-        for bound in BUCKETS {
-            let label = if bound.is_finite() { bound.to_string() } else { "+Inf".to_owned() };
-            self.add(
-                format!("{name}_bucket{{route=\"{route}\",le=\"{label}\"}}"),
+        for (bucket, bound) in BUCKETS.into_iter().enumerate() {
+            self.add_to(
+                (format!("{name}_bucket{{route=\"{route}\""), Some(bucket)),
                 f64::from(seconds <= bound),
             );
         }
@@ -51,6 +53,10 @@ impl Metrics {
     }
 
     fn add(&self, series: String, amount: f64) {
+        self.add_to((series, None), amount);
+    }
+
+    fn add_to(&self, series: Series, amount: f64) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(series).or_default() += amount;
     }
 
@@ -58,8 +64,11 @@ impl Metrics {
         let (all, mut text) = (self.0.lock().unwrap_or_else(PoisonError::into_inner), String::new());
         for (family, kind, help) in FAMILIES {
             let _ = writeln!(text, "# HELP {family} {help}\n# TYPE {family} {kind}");
-            for (series, value) in all.iter().filter(|(series, _)| series.starts_with(family)) {
-                let _ = writeln!(text, "{series} {value}");
+            for ((series, bucket), value) in all.iter().filter(|(series, _)| series.0.starts_with(family)) {
+                let bound = bucket.map(|bucket| {
+                    format!(",le=\"{}\"}}", BUCKETS[bucket].to_string().replace("inf", "+Inf"))
+                });
+                let _ = writeln!(text, "{series}{} {value}", bound.unwrap_or_default());
             }
         }
         text

@@ -123,10 +123,8 @@ async fn watch(mongod: Option<&mut Mongod>) -> StartError {
     }
 }
 
-/// A file is collected once it is a whole interval old, by when whatever it was stored for names it.
 async fn tidy(app: Arc<App>, every: Duration) {
     while app.stopping.run_until_cancelled(sleep(every)).await.is_some() {
-        app.forget_idle();
         if let Err(error) = app.store.collect(app.policy.keep_masters, every).await {
             tracing::warn!(cause = error.message, "could not collect unused files");
         }

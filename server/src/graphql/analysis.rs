@@ -4,8 +4,8 @@ use async_graphql::{Object, SimpleObject};
 use converge_engine::merge::{ColumnReport, DatasetReport};
 use converge_engine::{Example, profile};
 
-use super::cost;
 use super::enums::{ColumnType, DateOrder, DecimalMark, MappingKind, Shape};
+use super::light_cost;
 use super::page::{Page, Window};
 use crate::error::{Result, in_api_words};
 use crate::limits::DEFAULT_PAGE;
@@ -83,7 +83,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Its columns, in the file's order.
-    #[graphql(complexity = "cost(first, child_complexity)")]
+    #[graphql(complexity = "light_cost(first, child_complexity)")]
     async fn columns(
         &self,
         #[graphql(default_with = "DEFAULT_PAGE")] first: u32,

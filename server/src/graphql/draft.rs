@@ -12,7 +12,7 @@ use super::page::{Page, Window};
 use super::row::Row;
 use super::view::Asked;
 use super::{app, cost, loaders};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::limits::{DEFAULT_PAGE, PASS_COST};
 use crate::services::Address;
 use crate::store::{self, DraftDocument};
@@ -38,14 +38,7 @@ impl Draft {
     async fn failure(&self, context: &Context<'_>) -> Result<Option<Error>> {
         match &self.0.analysis {
             Some(analysis) => Ok(analysis.0.outcome.as_ref().err().cloned()),
-            None => match app(context).store.job(self.0.job).await {
-                Ok(job) => Ok(job.error),
-                Err(error) if error.code == Code::NotFound => Ok(Some(
-                    Code::Cancelled
-                        .because("The analysis did not finish. Change the draft to start it again"),
-                )),
-                Err(error) => Err(error),
-            },
+            None => Ok(app(context).analysis_job(&self.0).await?.and_then(|job| job.error)),
         }
     }
 }
@@ -65,7 +58,7 @@ impl Draft {
 
     /// Whether it changes a dataset that was accepted before.
     async fn is_change(&self) -> bool {
-        self.0.body.0.is_change
+        self.0.body.0.is_change()
     }
 
     #[graphql(flatten)]
@@ -87,9 +80,9 @@ impl Draft {
         self.failure(context).await
     }
 
-    /// The job of its latest analysis.
-    async fn job(&self, context: &Context<'_>) -> Result<Job> {
-        app(context).store.job(self.0.job).await.map(Job)
+    /// The job of its latest analysis. Null if that ended more than seven days ago.
+    async fn job(&self, context: &Context<'_>) -> Result<Option<Job>> {
+        Ok(app(context).analysis_job(&self.0).await?.map(Job))
     }
 
     /// Waits for the analysis, and gives the draft as it then is.
@@ -104,6 +97,7 @@ impl Draft {
         while draft.analysis.is_none() {
             let (job, left): (_, Duration) =
                 (draft.job, deadline.saturating_duration_since(tokio::time::Instant::now()));
+            app.analysis_job(&draft).await?;
             app.job_when(job, left, |job| job.state.is_final()).await?;
             draft = app.store.draft(draft.id).await?;
             if draft.job == job {

@@ -18,7 +18,7 @@ use super::page::{Page, Window};
 use super::record::Record;
 use super::settings::Settings;
 use super::view::{Asked, Filter, Sort};
-use super::{app, cost, loaders};
+use super::{app, cost, light_cost, loaders};
 use crate::error::{Code, Error, Result};
 use crate::limits::{DEFAULT_PAGE, PAGE, PASS_COST};
 use crate::services::Snapshot;
@@ -120,7 +120,7 @@ impl Entity {
     }
 
     /// Its datasets, in merge order.
-    #[graphql(complexity = "cost(first, child_complexity)")]
+    #[graphql(complexity = "light_cost(first, child_complexity)")]
     async fn datasets(
         &self,
         context: &Context<'_>,
@@ -136,7 +136,7 @@ impl Entity {
     }
 
     /// The master's attributes, in order.
-    #[graphql(complexity = "cost(first, child_complexity)")]
+    #[graphql(complexity = "light_cost(first, child_complexity)")]
     async fn attributes(
         &self,
         context: &Context<'_>,

@@ -13,6 +13,7 @@ mod inputs;
 mod job;
 mod loaders;
 mod mutation;
+mod order;
 mod page;
 mod query;
 mod record;
@@ -24,13 +25,13 @@ mod view;
 
 use std::sync::Arc;
 
-use async_graphql::parser::types::OperationType;
 use async_graphql::{
     Context, Data, Executor, Request, Response, SDLExportOptions, Schema, SchemaBuilder, ServerError,
 };
 use futures::StreamExt;
 use futures::stream::BoxStream;
 
+use self::order::Order;
 pub use self::page::ExportLink;
 pub use self::upload::Uploads;
 use crate::error::{Code, Error};
@@ -72,19 +73,19 @@ impl Api {
 
     pub async fn answer(&self, request: Request, access: Access) -> Response {
         match self.admit(request, access) {
-            Ok(request) => with_codes(self.schema.execute(request).await),
+            Ok((request, order)) => finished(self.schema.execute(request).await, &order),
             Err(error) => Response::from_errors(vec![error]),
         }
     }
 
-    fn admit(&self, mut request: Request, access: Access) -> Result<Request, ServerError> {
-        let operations = screen::operations(&mut request)?;
+    fn admit(&self, mut request: Request, access: Access) -> Result<(Request, Order), ServerError> {
+        let (writes, order) = screen::screen(&mut request)?;
         if let Access::Read(reason) = access
-            && operations.contains(&OperationType::Mutation)
+            && writes
         {
             return Err(Code::Forbidden.because(reason).into_server_error());
         }
-        Ok(request.data(loaders::Loaders::new(&self.app)))
+        Ok((request.data(loaders::Loaders::new(&self.app)), order))
     }
 }
 
@@ -96,7 +97,9 @@ impl Executor for Api {
 
     fn execute_stream(&self, request: Request, session: Option<Arc<Data>>) -> BoxStream<'static, Response> {
         match self.admit(request, OVER_SOCKET) {
-            Ok(request) => Executor::execute_stream(&self.schema, request, session).map(with_codes).boxed(),
+            Ok((request, order)) => Executor::execute_stream(&self.schema, request, session)
+                .map(move |response| finished(response, &order))
+                .boxed(),
             Err(error) => futures::stream::iter([Response::from_errors(vec![error])]).boxed(),
         }
     }
@@ -104,15 +107,18 @@ impl Executor for Api {
 
 const OVER_SOCKET: Access = Access::Read("A mutation is sent with POST, not over a WebSocket");
 
-/// Gives a code to the errors that the library raises itself.
-fn with_codes(mut response: Response) -> Response {
+/// Orders the fields, and gives a code to the errors that the library raises itself.
+fn finished(mut response: Response, order: &Order) -> Response {
+    order.apply(&mut response.data);
     for error in response.errors.iter_mut().filter(|error| error.extensions.is_none()) {
         let coded = match error.message.as_str() {
             "Query is too complex." => Error::limit(
                 "The query's cost",
                 format!("{}. Ask for smaller pages or fewer fields", limits::QUERY_COST),
             ),
-            "Query is nested too deep." => Error::limit("The query's depth", limits::QUERY_DEPTH),
+            deep if deep == "Query is nested too deep." || deep.starts_with("The recursion depth") => {
+                Error::limit("The query's depth", limits::QUERY_DEPTH)
+            }
             other => Code::BadRequest.because(other),
         };
         let coded = coded.into_server_error();
@@ -128,4 +134,9 @@ fn app<'a>(context: &Context<'a>) -> &'a Arc<App> {
 /// The cost of a list whose items cost `child` each.
 fn cost(first: u32, child: usize) -> usize {
     (first as usize).min(limits::PAGE).saturating_mul(child).saturating_add(1).min(limits::QUERY_COST + 1)
+}
+
+/// The cost of a list that is already in memory, and that is mostly far shorter than its page.
+fn light_cost(first: u32, child: usize) -> usize {
+    cost(first.div_ceil(20), child)
 }

@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use async_graphql::parser::types::{ExecutableDocument, OperationType, Selection, SelectionSet};
 use async_graphql::{Name, Request, ServerError};
 
+use super::order::Order;
 use crate::error::{Code, Error};
 use crate::limits;
 
 /// Brackets of any kind inside one another. The parser recurses into each.
 const MOST_NESTED: usize = 64;
 
-/// The kinds of the operations that the request could run.
-pub fn operations(request: &mut Request) -> Result<Vec<OperationType>, ServerError> {
+/// Whether the request could run a mutation, and the order of its fields.
+pub fn screen(request: &mut Request) -> Result<(bool, Order), ServerError> {
     if request.query.len() > limits::QUERY_BYTES {
         return Err(Error::limit(
             "The query's length",
@@ -45,7 +46,12 @@ pub fn operations(request: &mut Request) -> Result<Vec<OperationType>, ServerErr
         .operations
         .iter()
         .filter(|(name, _)| wanted.is_none() || name.map(Name::as_str) == wanted.as_deref());
-    Ok(runnable.map(|(_, operation)| operation.node.ty).collect())
+    let (mut writes, mut order) = (false, Order::default());
+    for (_, operation) in runnable {
+        writes |= operation.node.ty == OperationType::Mutation;
+        order.add(document, &operation.node.selection_set.node);
+    }
+    Ok((writes, order))
 }
 
 /// How deep the brackets outside strings and comments go.
@@ -102,7 +108,8 @@ impl<'a> Counter<'a> {
                     .document
                     .fragments
                     .get(name)
-                    .map_or(0, |fragment| self.fields(&fragment.node.selection_set.node, depth + 1));
+                    .map_or(0, |fragment| self.fields(&fragment.node.selection_set.node, depth + 1))
+                    .saturating_add(1);
                 self.fragments.insert(name, found);
                 found
             }

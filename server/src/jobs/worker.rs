@@ -24,6 +24,7 @@ pub async fn work(app: Arc<App>) {
         match app.store.claim().await {
             Ok(Some(job)) => attend(&app, job).await,
             Ok(None) => {
+                app.forget_idle();
                 app.stopping.run_until_cancelled(timeout(IDLE, news.changed())).await;
             }
             Err(_) => sleep(IDLE).await,

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use converge_engine::master::{AttributeId, Recipe};
-use converge_engine::merge::{Choices, DatasetReport, JoinChoice, Merge, Plan};
+use converge_engine::master::{AttributeId, DatasetRecipe, Recipe};
+use converge_engine::merge::{Choices, DatasetReport, JoinChoice, Merge, Plan, Problem, ProblemKind};
 use converge_engine::profile::Dataset;
 use converge_engine::{Engine, Settings};
 use futures::{StreamExt, TryStreamExt};
@@ -120,6 +120,11 @@ impl App {
                     stored.file_name
                 )));
             }
+            if let Plan::Choose(choices) = how
+                && !plan.may_rejoin
+            {
+                merge.problems.extend(unfillable(choices, entry));
+            }
             if let Ok(earlier) = base.dataset(stored.id) {
                 keep_reasons(
                     &mut merge.report.datasets[position],
@@ -130,6 +135,23 @@ impl App {
         }
         Ok(merge)
     }
+}
+
+/// The columns that a person mapped to an attribute, but that can only be details.
+fn unfillable(choices: &Choices, entry: &DatasetRecipe) -> impl Iterator<Item = Problem> {
+    let is_asked = |id: &String| {
+        choices
+            .columns
+            .get(id)
+            .and_then(|choice| choice.mapping.as_ref())
+            .is_some_and(|mapping| !mapping.attributes.is_empty() && !mapping.is_detail())
+    };
+    entry.columns.iter().filter(move |column| column.mapping.is_detail() && is_asked(&column.id)).map(|column| Problem {
+        kind: ProblemKind::MappingBroken,
+        column: Some(column.id.clone()),
+        rows: None,
+        message: format!("`{}` has several values for one record, so it cannot fill an attribute. Make it NEW, and the details keep it", column.id),
+    })
 }
 
 /// A rebuild only knows that the recipe says so. Where nothing changed, the first reason still stands.

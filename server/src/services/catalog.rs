@@ -1,16 +1,14 @@
-//! Entities as of one version, the files that are uploaded to them, and the rules for their names.
+//! Entities as of one version, and the rules for their names.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use converge_engine::Settings;
-use converge_engine::read::ReadOptions;
-use tempfile::TempPath;
 
 use super::App;
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::store::{DatasetId, EntityDocument, EntityId, Manifest, MasterDocument, MasterId, StoredDataset};
+use crate::store::{DatasetId, EntityDocument, EntityId, Manifest, MasterDocument, MasterId};
 
 /// An entity with one of its masters, which cannot change under a reader.
 #[derive(Clone)]
@@ -29,13 +27,6 @@ impl Snapshot {
     pub fn version(&self) -> u32 {
         self.master.as_ref().map_or(0, |master| master.version)
     }
-}
-
-/// A file that has been received, and not yet stored.
-pub struct Upload {
-    pub file_name: String,
-    pub digest: String,
-    pub path: TempPath,
 }
 
 impl App {
@@ -119,25 +110,6 @@ impl App {
                 return Ok(entity);
             }
         }
-    }
-
-    pub async fn keep_upload(
-        &self,
-        upload: Upload,
-        description: String,
-        reading: ReadOptions,
-    ) -> Result<StoredDataset> {
-        let Upload { file_name, digest, path } = upload;
-        let file = self.store.put(path).await?;
-        Ok(StoredDataset {
-            id: DatasetId::fresh(),
-            file,
-            file_name,
-            digest,
-            description,
-            reading,
-            uploaded: chrono::Utc::now(),
-        })
     }
 }
 

@@ -66,7 +66,7 @@ impl Change {
         };
         match self {
             Self::Accept { body, .. } => {
-                format!("{} {}", if body.is_change { "Change" } else { "Add" }, body.dataset.file_name)
+                format!("{} {}", if body.is_change() { "Change" } else { "Add" }, body.dataset.file_name)
             }
             Self::Load(datasets) if datasets.len() > 3 => format!("Add {} files", datasets.len()),
             Self::Load(datasets) => format!(
@@ -88,7 +88,7 @@ impl Change {
     pub fn apply(&self, base: &Manifest) -> Result<Step> {
         let mut plan = Blueprint::of(base);
         match self {
-            Self::Accept { body, .. } if !body.is_change && base.dataset(body.dataset.id).is_ok() => {
+            Self::Accept { body, .. } if !body.is_change() && base.dataset(body.dataset.id).is_ok() => {
                 return Ok(Step::Nothing);
             }
             Self::Accept { body, .. } => plan.accept(base, body)?,
@@ -168,35 +168,6 @@ fn complete_order(base: &Manifest, datasets: &[DatasetId]) -> Result<Vec<usize>>
 }
 
 impl Blueprint {
-    pub(super) fn accept(&mut self, base: &Manifest, body: &DraftBody) -> Result<()> {
-        if !body.is_change {
-            self.datasets.push((body.dataset.clone(), None, Plan::Choose(body.choices.clone())));
-            return Ok(());
-        }
-        let position = base.dataset(body.dataset.id)?;
-        self.reopen(position);
-        self.datasets[position].0 = body.dataset.clone();
-        self.datasets[position].2 = Plan::Choose(body.choices.clone());
-        // An attribute that is named after the column that started it follows the column's new name.
-        for column in &base.recipe.datasets[position].columns {
-            let (old, new) = (
-                column.name.as_ref().unwrap_or(&column.id),
-                body.choices.columns.get(&column.id).and_then(|choice| choice.name.as_ref()),
-            );
-            let started = self
-                .recipe
-                .attributes
-                .iter()
-                .find(|attribute| column.mapping.into.as_ref() == Some(&attribute.id));
-            let follows =
-                started.filter(|attribute| attribute.name == *old || attribute.name == attribute.id.0);
-            if let Some((attribute, name)) = follows.zip(new.filter(|new| *new != old)) {
-                AttributeChange::Rename { id: attribute.id.clone(), name: name.clone() }.apply(self)?;
-            }
-        }
-        Ok(())
-    }
-
     /// Keeps the datasets at these positions, in this order. From the first that moves, joins are
     /// worked out again where they no longer hold.
     fn rearrange(&mut self, order: Vec<usize>) {

@@ -28,7 +28,8 @@ impl App {
             base.manifest().datasets[position].clone(),
             Choices::of(&base.manifest().recipe.datasets[position]),
         );
-        self.start_draft(base.entity.id, DraftBody { dataset, is_change: true, choices }).await
+        let started_from = Some((dataset.clone(), choices.clone()));
+        self.start_draft(base.entity.id, DraftBody { dataset, started_from, choices }).await
     }
 
     /// `change` is applied again if someone else changes the draft meanwhile, so neither's is lost.
@@ -57,10 +58,22 @@ impl App {
     }
 
     async fn queue_analysis(&self, draft: DraftDocument) -> Result<DraftDocument> {
+        self.analysis_job(&draft).await.map(|_| draft)
+    }
+
+    /// A draft names its job before that is queued, so whoever looks for the job first queues it,
+    /// also after a crash. There is none once a finished job has been collected.
+    pub async fn analysis_job(&self, draft: &DraftDocument) -> Result<Option<JobDocument>> {
+        match self.store.job(draft.job).await {
+            Err(error) if error.code == Code::NotFound && draft.analysis.is_some() => return Ok(None),
+            Err(error) if error.code == Code::NotFound => {}
+            found => return found.map(Some),
+        }
         let description = format!("Analyse {}", draft.body.0.dataset.file_name);
-        self.enqueue(draft.job, draft.entity, description, Work::Analyse(draft.id), Vec::new())
-            .await
-            .map(|_| draft)
+        match self.enqueue(draft.job, draft.entity, description, Work::Analyse(draft.id), Vec::new()).await {
+            Err(error) if error.code == Code::NameTaken => self.store.job(draft.job).await.map(Some),
+            queued => queued.map(Some),
+        }
     }
 
     /// Proposes again the drafts that were analysed against a master older than `version`.
@@ -71,7 +84,7 @@ impl App {
             .filter(|draft| draft.analysis.as_ref().is_some_and(|analysis| analysis.0.version < version))
         {
             if let Some(draft) = self.store.revise_draft(draft, draft.body.0.clone(), JobId::fresh()).await? {
-                // The master is published whatever comes of this, and the draft then says that it needs a refresh.
+                // The master is published whatever comes of this, and the draft's next reader queues it.
                 let _ = self.queue_analysis(draft).await;
             }
         }

@@ -1,5 +1,6 @@
 //! The use cases: load, call the engine, write, publish. They know nothing of HTTP or GraphQL.
 
+mod accept;
 mod attributes;
 mod build;
 mod catalog;
@@ -13,6 +14,7 @@ mod publish;
 mod sheets;
 pub mod sql;
 mod tables;
+mod uploads;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,12 +24,13 @@ use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
 pub use self::attributes::AttributeChange;
-pub use self::catalog::{Snapshot, Upload, checked_description, checked_name, expired};
+pub use self::catalog::{Snapshot, checked_description, checked_name, expired};
 pub use self::change::{Change, remapped};
 pub use self::comparisons::{Compared, Pairing};
 pub use self::feed::Feed;
 pub use self::provenance::{CONFLICT_FIELDS, Origin, Outcome};
 pub use self::tables::{Address, Part, Table};
+pub use self::uploads::Upload;
 use crate::error::Result;
 use crate::metrics::Metrics;
 use crate::store::Store;

@@ -73,7 +73,13 @@ impl App {
                     digest.map_or_else(|| digest_of(&path), Ok).map(|digest| (path, digest))
                 })
                 .await?;
-                let file = if let Some(file) = known(&digest) { file } else { self.store.put(path).await? };
+                let file = match known(&digest) {
+                    Some(file) => file,
+                    None => {
+                        let file = self.store.adopt(path)?;
+                        self.store.save(file).await.map(|()| file)?
+                    }
+                };
                 (digest, file)
             }
         };

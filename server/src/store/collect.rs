@@ -9,11 +9,13 @@ use serde::Deserialize;
 
 use super::files::{CHUNKS, FILES};
 use super::jobs::unfinished;
-use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, Store};
+use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, Store, UPLOADS};
 use crate::error::Result;
 
 /// Finished jobs stay this long, for their callers to read.
 const JOBS_KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
+/// An upload that nothing has named after this long was cut short.
+const UPLOADS_KEPT: Duration = Duration::from_secs(24 * 3600);
 /// Ids in one command, which may not pass 16 MB.
 const IDS_AT_ONCE: usize = 10_000;
 
@@ -28,8 +30,8 @@ struct Holder {
 }
 
 impl Store {
-    /// Superseded masters stay for `kept`. Anything newer than `grace` stays too, since an upload
-    /// is stored before the document that names it.
+    /// Superseded masters stay for `kept`. Anything newer than `grace` stays too, which
+    /// allows for servers whose clocks differ.
     pub async fn collect(&self, kept: Duration, grace: Duration) -> Result<()> {
         let ago = |time: Duration| {
             DateTime::from_millis(DateTime::now().timestamp_millis().saturating_sub(time.as_millis() as i64))
@@ -38,10 +40,12 @@ impl Store {
         self.on::<Document, _, _>(ENTITIES, |all| async move { all.update_many(doc! {}, expire).await })
             .await?;
         self.delete(JOBS, doc! { "finished": { "$lt": ago(JOBS_KEPT) } }).await?;
+        self.delete(UPLOADS, doc! { "started": { "$lt": ago(UPLOADS_KEPT) } }).await?;
 
-        // A file passes from a draft to a job to a master, and the next names it before the last
+        // A file passes from an upload to a draft to a job to a master, and the next names it before the last
         // lets go. Reading them in that order therefore misses none.
         let (earliest, fields) = (ago(grace), doc! { "entity": 1, "files": 1, "started": 1 });
+        let uploads: Vec<Holder> = self.find(UPLOADS, doc! {}, fields.clone()).await?;
         let drafts: Vec<Holder> = self.find(DRAFTS, doc! {}, fields.clone()).await?;
         let jobs: Vec<Holder> = self.find(JOBS, unfinished(), fields.clone()).await?;
         let entities = self.all_entities().await?;
@@ -64,8 +68,9 @@ impl Store {
                 .await?;
         }
 
-        let needed: HashSet<ObjectId> = drafts
+        let needed: HashSet<ObjectId> = uploads
             .iter()
+            .chain(&drafts)
             .chain(&jobs)
             .chain(&masters)
             .flat_map(|holder| &holder.files)

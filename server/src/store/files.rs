@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use futures::{AsyncReadExt as _, AsyncWriteExt as _};
 use mongodb::Database;
+use mongodb::bson::{DateTime, doc};
 use mongodb::gridfs::GridFsBucket;
 use mongodb::options::{GridFsBucketOptions, WriteConcern};
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::Store;
 use super::documents::id;
+use super::{EntityId, FORMAT, Store, UPLOADS};
 use crate::error::{Error, Result};
 
 pub(super) const FILES: &str = "fs.files";
@@ -37,12 +38,26 @@ pub(super) fn bucket(database: &Database) -> GridFsBucket {
 }
 
 impl Store {
-    /// Stores a file from the data folder's place for temporary ones, and keeps it in the cache.
-    pub async fn put(&self, file: TempPath) -> Result<StoredFile> {
-        let (id, store) = (FileId::fresh(), self.clone());
+    /// Moves a file from the data folder's place for temporary ones into the cache, where it can
+    /// be read at once. It is stored only by `save`.
+    pub fn adopt(&self, file: TempPath) -> Result<StoredFile> {
+        let stored = StoredFile { id: FileId::fresh(), bytes: file.metadata()?.len() };
+        file.persist(self.folder.cached(stored.id)).map(|()| stored).map_err(Error::internal)
+    }
+
+    /// Keeps an upload from the collector until `let_go`, by when a draft or job names it.
+    pub async fn hold(&self, file: FileId, entity: EntityId) -> Result<()> {
+        self.insert(UPLOADS, doc! { "_id": file, "format": FORMAT, "entity": entity, "files": [file], "started": DateTime::now() }).await
+    }
+
+    pub async fn let_go(&self, files: &[FileId]) -> Result<()> {
+        self.delete(UPLOADS, doc! { "_id": { "$in": files } }).await.map(drop)
+    }
+
+    pub async fn save(&self, stored: StoredFile) -> Result<()> {
+        let (id, store) = (stored.id, self.clone());
         let work = async move {
-            let mut source = tokio::fs::File::open(&file).await?;
-            let stored = StoredFile { id, bytes: source.metadata().await?.len() };
+            let mut source = tokio::fs::File::open(store.folder.cached(id)).await?;
             let mut target = store.bucket.open_upload_stream(id.to_string()).id(id.into()).await?;
             let mut block = vec![0; (2 * CHUNK_BYTES).min(stored.bytes as usize)];
             loop {
@@ -51,9 +66,7 @@ impl Store {
                     read => target.write_all(&block[..read]).await.map_err(unavailable)?,
                 }
             }
-            target.close().await.map_err(unavailable)?;
-            file.persist(store.folder.cached(id)).map_err(Error::internal)?;
-            Ok(stored)
+            target.close().await.map_err(unavailable)
         };
         tokio::spawn(work).await?
     }

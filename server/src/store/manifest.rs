@@ -59,8 +59,8 @@ pub struct StoredField {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DraftBody {
     pub dataset: StoredDataset,
-    /// Whether it changes a dataset that was accepted before.
-    pub is_change: bool,
+    /// If it changes a dataset that was accepted before: that dataset and its decisions, as the draft began.
+    pub started_from: Option<(StoredDataset, Choices)>,
     pub choices: Choices,
 }
 
@@ -82,6 +82,12 @@ pub struct Effect {
     pub grain: String,
     pub coarser_key: Option<String>,
     pub problems: Vec<Problem>,
+}
+
+impl DraftBody {
+    pub fn is_change(&self) -> bool {
+        self.started_from.is_some()
+    }
 }
 
 impl Manifest {

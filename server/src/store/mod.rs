@@ -41,6 +41,8 @@ const ENTITIES: &str = "entities";
 const MASTERS: &str = "masters";
 const DRAFTS: &str = "drafts";
 const JOBS: &str = "jobs";
+/// Files that are being stored, and that no draft or job names yet.
+const UPLOADS: &str = "uploads";
 /// One document, which holds the format version of all the others.
 const SCHEMA: &str = "schema";
 const PATIENCE: Duration = Duration::from_secs(10);

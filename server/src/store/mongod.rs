@@ -97,6 +97,10 @@ impl Mongod {
             "--setParameter",
             "diagnosticDataCollectionEnabled=false",
         ]);
+        // Most of what is written is files. Compressing them in the journal too, or evicting them
+        // while they still arrive, takes the processor from the merge that they are for.
+        command.args(["--wiredTigerJournalCompressor", "none"]);
+        command.args(["--wiredTigerEngineConfigString", "eviction_dirty_target=50,eviction_dirty_trigger=75,eviction_updates_target=50,eviction_updates_trigger=75"]);
         // In a group of its own, Ctrl-C reaches only the server, which stops it last.
         self.child = Some(
             command

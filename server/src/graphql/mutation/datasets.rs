@@ -1,8 +1,6 @@
 //! Writes to drafts and datasets.
 
 use async_graphql::{Context, ID, Object};
-use converge_engine::merge::Choices;
-use futures::{StreamExt, TryStreamExt};
 use itertools::Itertools;
 
 use super::{dataset_ids, submit, submit_for};
@@ -13,9 +11,7 @@ use crate::graphql::inputs::{DraftChanges, ReadingInput};
 use crate::graphql::job::Job;
 use crate::graphql::upload::Upload;
 use crate::services::{Change, checked_description};
-use crate::store::{DraftBody, StoredDataset};
-
-const STORED_AT_ONCE: usize = 3;
+use crate::store::StoredDataset;
 
 #[derive(Default)]
 pub struct Datasets;
@@ -33,9 +29,7 @@ impl Datasets {
     ) -> Result<Draft> {
         let (app, description) = (app(context), checked_description(description)?);
         let entity = app.store.entity(entity.parse()?).await?;
-        let dataset =
-            app.keep_upload(file.take(context)?, description, reading.unwrap_or_default().into()).await?;
-        app.start_draft(entity.id, DraftBody { dataset, is_change: false, choices: Choices::default() })
+        app.upload(&entity, file.take(context)?, description, reading.unwrap_or_default().into())
             .await
             .map(Draft)
     }
@@ -91,15 +85,9 @@ impl Datasets {
                 Code::BadRequest.because("Give at least one file, and no more reading overrides than files")
             );
         }
-        let base = app.snapshot(app.entity_or_new(&entity).await?, None).await?;
-        let reading = reading.into_iter().chain(std::iter::repeat_with(ReadingInput::default));
-        let kept = uploads
-            .into_iter()
-            .zip(reading)
-            .map(|(upload, reading)| app.keep_upload(upload, String::new(), reading.into()))
-            .collect_vec();
-        let datasets = futures::stream::iter(kept).buffered(STORED_AT_ONCE).try_collect().await?;
-        app.submit(&base, Change::Load(datasets)).await.map(Job)
+        let reading =
+            reading.into_iter().chain(std::iter::repeat_with(ReadingInput::default)).map(Into::into);
+        app.load(&entity, uploads.into_iter().zip(reading).collect()).await.map(Job)
     }
 
     /// Changes what is said of an accepted dataset.
