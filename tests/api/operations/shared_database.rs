@@ -1,0 +1,151 @@
+//! Servers on a MongoDB that none of them started.
+
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::Barrier;
+use std::{env, fs, thread};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::steps::{entity, eventually, export, feed, files_in, finished, load, start_load};
+use crate::harness::{Client, Server, shared, text};
+
+struct Database {
+    process: Child,
+    port: u16,
+    folder: TempDir,
+}
+
+impl Database {
+    fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let mut command = Command::new(mongod());
+        command.args(["--bind_ip", "127.0.0.1", "--nounixsocket", "--port", &port.to_string()]);
+        command.arg("--dbpath").arg(folder.path()).arg("--logpath").arg(folder.path().join("log"));
+        let mut database = Self { process: command.stdout(Stdio::null()).spawn().unwrap(), port, folder };
+        // Only its log shows that what listens on the port is this process.
+        eventually("MongoDB listens", || {
+            let log = fs::read_to_string(database.folder.path().join("log")).unwrap_or_default();
+            assert!(database.process.try_wait().unwrap().is_none(), "{log}");
+            log.contains("Waiting for connections")
+        });
+        database
+    }
+
+    fn server(&self) -> Server {
+        let url = format!("mongodb://127.0.0.1:{}/converge?serverSelectionTimeoutMS=3000", self.port);
+        Server::start(&["--mongodb", &url])
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// The one on the PATH, or else the one that a server installs as it starts.
+fn mongod() -> PathBuf {
+    let path = env::var_os("PATH").unwrap();
+    env::split_paths(&path).map(|folder| folder.join("mongod")).find(|path| path.is_file()).unwrap_or_else(
+        || {
+            shared();
+            let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+            cache
+                .unwrap_or_else(|| env::home_dir().unwrap().join(".cache"))
+                .join("converge/mongodb/bin/mongod")
+        },
+    )
+}
+
+#[test]
+fn two_servers_accept_datasets_for_one_entity_at_once_and_lose_none() {
+    let database = Database::start();
+    let servers = [database.server(), database.server()];
+    let id = load(&servers[0], "Trades", "Price");
+    assert_eq!(export(&servers[1], "Trades"), feed("Price", 20));
+
+    let columns = [["Delta", "Gamma", "Vega"], ["Fee", "Tax", "Margin"]];
+    let together = Barrier::new(servers.len());
+    let accept = |client: &Client, drafts: [String; 3]| {
+        together.wait();
+        let jobs = drafts.map(|draft| {
+            text(&client.query(&format!(r#"mutation {{ acceptDraft(id: "{draft}") {{ id }} }}"#))["acceptDraft"]["id"])
+        });
+        jobs.map(|job| finished(client, &job)["version"].as_u64())
+    };
+    let drafts = [0, 1].map(|side| {
+        let upload = |column| servers[side].upload(&id, &format!("{column}.csv"), feed(column, 20));
+        (&*servers[side], columns[side].map(upload))
+    });
+    let mut versions = thread::scope(|scope| {
+        let threads = drafts.map(|(client, drafts)| scope.spawn(move || accept(client, drafts)));
+        threads.map(|thread| thread.join().unwrap()).concat()
+    });
+    versions.sort();
+    assert_eq!(versions, [2, 3, 4, 5, 6, 7].map(Some));
+
+    let master = export(&servers[0], "Trades");
+    let mut header: Vec<_> = master.lines().next().unwrap().split(',').collect();
+    header.sort();
+    assert_eq!(header, ["Delta", "Fee", "Gamma", "Margin", "Price", "Tax", "TradeId", "Vega"]);
+    assert_eq!(export(&servers[1], "Trades"), master);
+
+    let newcomer = database.server();
+    assert!(files_in(&newcomer, "converge-cache").is_empty());
+    assert_eq!(export(&newcomer, "Trades"), master);
+    let found = entity(&newcomer, "Trades", "drafts { totalCount } datasets { nodes { name downloadUrl } }");
+    assert_eq!(found["drafts"]["totalCount"], 0);
+    for dataset in found["datasets"]["nodes"].as_array().unwrap() {
+        let bytes = newcomer.download(&text(&dataset["downloadUrl"]));
+        assert_eq!(bytes, feed(&text(&dataset["name"]), 20).as_bytes());
+    }
+
+    drop(database);
+    assert_eq!(newcomer.get("/healthz").status, 503);
+    assert_eq!(newcomer.error_code("{ entities { totalCount } }"), "UNAVAILABLE");
+}
+
+#[test]
+fn a_page_of_entities_costs_the_same_few_queries_whatever_its_size() {
+    let database = Database::start();
+    let mut server = database.server();
+    let jobs: Vec<_> =
+        (0..100).map(|number| start_load(&server, &format!("Desk {number:03}"), &["Price"], 3)).collect();
+    for job in jobs {
+        assert_eq!(finished(&server, &job)["state"], "SUCCEEDED");
+    }
+
+    // Idle workers poll the jobs.
+    let queries = |client: &Client| {
+        let page = client.get("/metrics").text();
+        let commands = page.lines().filter(|line| line.starts_with("converge_mongodb_commands_total"));
+        let counts = commands.filter(|line| !line.contains(r#"collection="jobs""#));
+        counts.map(|line| line.rsplit(' ').next().unwrap().parse::<u32>().unwrap()).sum::<u32>()
+    };
+    let costs = [2, 100].map(|size| {
+        server.restart();
+        let before = queries(&server);
+        let page = server.query(&format!(
+            "{{ entities(first: {size}) {{ totalCount nodes {{
+                name recordCount key
+                datasets {{ nodes {{ name rowCount columns(first: 10) {{ nodes {{ name }} }} }} }}
+                attributes {{ nodes {{ name mappedColumns {{ dataset }} }} }}
+            }} }} }}"
+        ));
+        let entities = page["entities"]["nodes"].as_array().unwrap();
+        assert_eq!(entities.len(), size);
+        for entity in entities {
+            assert_eq!(entity["datasets"]["nodes"][0]["rowCount"], 3);
+            let price = json!({ "name": "Price", "mappedColumns": [{ "dataset": "Price" }] });
+            assert_eq!(entity["attributes"]["nodes"][1], price);
+        }
+        queries(&server) - before
+    });
+    // It counts the entities, reads a page of them, and reads their masters.
+    assert_eq!(costs, [3, 3]);
+}
