@@ -1,0 +1,21 @@
+//! The API, tested from outside: the real binary, a real MongoDB, and HTTP.
+
+#![allow(clippy::unwrap_used)]
+
+mod attributes;
+mod changes;
+mod choices;
+mod comparisons;
+mod datasets;
+mod drafts;
+mod entities;
+mod exports;
+mod fixture;
+mod harness;
+mod load;
+mod operations;
+mod records;
+mod schema;
+mod search;
+mod sql;
+mod storage;
