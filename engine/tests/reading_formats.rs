@@ -121,3 +121,13 @@ fn a_file_that_was_cut_short_is_refused() {
         assert!(read(file.path(), None).unwrap_err().contains("is not a readable"));
     }
 }
+
+#[test]
+fn a_workbook_that_unpacks_past_the_limit_is_refused() {
+    let file = NamedTempFile::new().unwrap();
+    let mut archive = zip::ZipWriter::new(file.as_file());
+    archive.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    (0..130).for_each(|_| std::io::Write::write_all(&mut archive, &[b' '; 1_000_000]).unwrap());
+    archive.finish().unwrap();
+    assert!(read(file.path(), None).unwrap_err().contains("300 times"));
+}

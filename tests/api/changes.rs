@@ -70,3 +70,11 @@ fn a_cursor_stays_between_its_two_versions() {
     let rest = format!(r#"changes(since: 1, after: "{cursor}") {{ version totalCount nodes {{ kind }} }}"#);
     assert_eq!(entity.show(&rest), "2 6 CHANGED; ADDED");
 }
+
+#[test]
+fn the_record_as_it_was_answers_to_the_latest_names() {
+    let entity = Entity::with(&[FRONT, BACK]);
+    entity.publish("setPriority(entity: $entity, datasets: [$back])");
+    entity.publish(r#"renameAttribute(entity: $entity, attribute: "Name", name: "Tree")"#);
+    assert_eq!(entity.show(r#"changes(since: 1) { nodes { before { value(attribute: "Tree") } } }"#), "Elm");
+}

@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::export::Field;
 use crate::plans::Keys;
 use crate::table::{Column, NO_ROW, Row};
-use crate::values::KeyForm;
+use crate::values::{BaseType, KeyForm, canonical};
 use crate::{Engine, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,33 +33,41 @@ impl Change {
     }
 }
 
+/// Numbers and dates go by value, since one new record can lengthen all the others of its attribute.
+pub fn has_changed(before: &str, after: &str, is_typed: bool) -> bool {
+    before != after
+        && (!is_typed || canonical(before, &mut String::new()) != canonical(after, &mut String::new()))
+}
+
 impl Engine {
     /// Added and changed records in the new order, then deleted ones in the old. Each pair is
     /// (before, after), and an attribute that one master lacks counts as empty there.
     pub fn changes(
         &self,
         ids: (&Column, &Column),
-        attributes: &[(Option<Column>, Option<Column>)],
+        attributes: &[(Option<Field>, Option<Field>)],
     ) -> Result<Vec<Change>> {
         self.run(|| {
             let [old, new] = [ids.0, ids.1].map(|ids| Keys::new([ids], KeyForm::Exact));
             let before = self.planner.matches(&new, &old, &self.planner.groups(&old)?)?;
-            let differs = |(old, new): &(Option<Column>, Option<Column>)| -> Result<Vec<bool>> {
-                match (old.as_ref().map(|old| old.take(&before)).transpose()?, new) {
+            let differs = |(old, new): &(Option<Field>, Option<Field>)| -> Result<Vec<bool>> {
+                let is_typed = old.iter().chain(new).all(|field| field.base() != BaseType::Text);
+                let (old, new) = (old.as_ref().and_then(Field::cells), new.as_ref().and_then(Field::cells));
+                match (old.map(|old| old.take(&before)).transpose()?, new) {
                     (Some(old), Some(new)) if old.is(new) => Ok(Vec::new()),
                     (Some(old), Some(new)) => {
                         let parts = new.each_segment(|index, cells| {
                             Ok(cells
                                 .iter()
                                 .zip(old.segment(index)?.iter())
-                                .map(|(a, b)| a != b)
+                                .map(|(a, b)| has_changed(a, b, is_typed))
                                 .collect_vec())
                         })?;
                         Ok(parts.concat())
                     }
                     (old, new) => old
                         .as_ref()
-                        .or(new.as_ref())
+                        .or(new)
                         .map_or(Ok(Vec::new()), |only| only.map_rows(|text| !text.is_empty())),
                 }
             };

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use changes::{Change, ChangeKind};
+pub use changes::{Change, ChangeKind, has_changed};
 pub use filter::{Filter, Operator};
 pub use index::Index;
 pub use sql::{SqlAnswer, SqlTable};

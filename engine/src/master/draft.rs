@@ -5,7 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{AttributeId, DatasetRecipe, Joined, Links, Mapping, MappingKind, RecipeError, Sections};
+use super::{
+    AttributeId, AttributeRecipe, DatasetRecipe, Joined, Links, Mapping, MappingKind, RecipeError, Sections,
+};
 use crate::Result;
 use crate::names::{self, Namer};
 use crate::profile::{ColumnType, Dataset, Role, Statistics, TypedColumn};
@@ -21,6 +23,8 @@ pub struct Draft {
     /// The attributes that the first dataset's key fills.
     pub key: Vec<usize>,
     ids: Namer,
+    /// What the recipe lists, whether or not anything fills it yet.
+    listed: Vec<AttributeRecipe>,
 }
 
 pub struct Attribute {
@@ -29,7 +33,7 @@ pub struct Attribute {
     /// survivorship never changes a link.
     pub values: Values,
     pub sources: Vec<Source>,
-    /// The folded headers of the columns that fill it.
+    /// The folded headers of the columns that fill it, and the name that a person gave it.
     pub headers: Vec<String>,
     /// The attribute that fixes its value, if it is derived.
     pub determined_by: Option<AttributeId>,
@@ -85,8 +89,15 @@ impl Draft {
         attributes.iter().map(|&attribute| self.attributes[attribute].values.keyed()).collect()
     }
 
+    /// A draft with no dataset yet, which knows the recipe's attributes by their ids and names.
+    pub fn listing(attributes: &[AttributeRecipe]) -> Self {
+        let mut draft = Self { listed: attributes.to_vec(), ..Self::default() };
+        attributes.iter().for_each(|attribute| draft.reserve(&attribute.id));
+        draft
+    }
+
     /// Keeps an id from being given to a column that does not ask for it.
-    pub fn reserve(&mut self, id: &AttributeId) {
+    fn reserve(&mut self, id: &AttributeId) {
         if !self.ids.has(&id.0) {
             self.ids.claim(&id.0);
         }
@@ -191,18 +202,27 @@ impl Draft {
                 Some(determinant) if !column.named => format!("By {determinant}"),
                 _ => column.name.clone(),
             };
-            let taken = self.ids.has(&name);
+            let waits = |listed: &&AttributeRecipe| {
+                listed.keep
+                    && names::folded(&listed.name) == names::folded(&name)
+                    && self.find(&listed.id).is_none()
+            };
+            if let Some(empty) = self.listed.iter().find(waits) {
+                return mapping.into.insert(empty.id.clone()).clone();
+            }
+            let taken = self.ids.has(&name) || self.listed.iter().any(|listed| listed.name == name);
             let id =
                 AttributeId(self.ids.claim(&if taken { format!("{name} ({})", dataset.name) } else { name }));
             mapping.into.insert(id).clone()
         });
         self.reserve(&id);
         self.find(&id).unwrap_or_else(|| {
+            let renamed = self.listed.iter().filter(|listed| listed.id == id && listed.name != id.0);
             self.attributes.push(Attribute {
+                headers: renamed.map(|listed| names::folded(&listed.name)).collect(),
                 id,
                 values: aligned.clone(),
                 sources: Vec::new(),
-                headers: Vec::new(),
                 determined_by,
                 kind: column.kind,
                 role: column.role,

@@ -19,6 +19,8 @@ pub struct Choices {
     pub join: JoinChoice,
     pub shape: Option<Shape>,
     pub as_of: Option<chrono::NaiveDate>,
+    /// Its NEW columns are so only because nothing came before them, and are proposed again.
+    pub was_first: bool,
     /// By column id.
     pub columns: BTreeMap<String, ColumnChoice>,
 }
@@ -93,6 +95,7 @@ impl Choices {
             join: entry.join.clone().map_or(JoinChoice::Append, JoinChoice::On),
             shape: Some(entry.shape),
             as_of: entry.as_of,
+            was_first: false,
             columns: entry.columns.iter().map(column).collect(),
         }
     }

@@ -148,6 +148,11 @@ impl Engine {
         let scene = Scene::new(self, settings, draft, dataset, joined, &namesakes)?;
         for (position, mut mapping) in chosen {
             let proposed = &mut account.findings[position];
+            if choices.was_first && mapping.kind == MappingKind::New {
+                let starts = matches!(proposed.mapping.kind, MappingKind::New | MappingKind::Determined);
+                proposed.mapping.into = mapping.into.filter(|_| starts);
+                continue;
+            }
             // Only a column that is joined on is proposed as SAME where the rest are details.
             let joins = proposed.mapping.kind == MappingKind::Same;
             match check_mapping(draft, dataset, joined, position, joins, &mut mapping) {

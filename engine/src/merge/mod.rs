@@ -76,8 +76,7 @@ impl Engine {
             let is_open = |plan: &Plan| matches!(plan, Plan::Choose(choices) if choices.columns.values().all(|column| column.kind.is_none()));
             settle_formats(self, &mut datasets, plans.iter().positions(is_open), settings)?;
 
-            let (mut draft, mut accounts, mut lookups) = (Draft::default(), Vec::new(), Vec::new());
-            recipe.attributes.iter().for_each(|attribute| draft.reserve(&attribute.id));
+            let (mut draft, mut accounts, mut lookups) = (Draft::listing(&recipe.attributes), Vec::new(), Vec::new());
             for (dataset, plan) in datasets.into_iter().zip(&plans) {
                 self.start(&format!("Merging {}", dataset.name))?;
                 let (entry, joined, mut account) = match plan {

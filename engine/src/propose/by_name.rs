@@ -78,7 +78,10 @@ impl Namesakes {
             });
             let (alike, specific) =
                 (alike.clone().count(), alike.clone().any(|(column, _)| !is_generic(&column.name, settings)));
-            if alike >= 2 && specific && alike * 2 >= dataset.columns.len() {
+            // A master of headers alone has nothing but its names to offer.
+            if (alike >= 2 && specific && alike * 2 >= dataset.columns.len())
+                || (alike > 0 && draft.records == 0)
+            {
                 (found.attributes, found.is_next_batch) = (attributes, true);
             }
         }

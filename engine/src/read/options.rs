@@ -40,6 +40,11 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// Finds a value that no file could be read with.
+    pub fn check(&self) -> Result<(), Cause> {
+        Forced::of(self).map(drop)
+    }
+
     /// These options, with `fallback` for those that are not set.
     pub fn or(&self, fallback: &Self) -> Self {
         let (own, fallback) = (self.clone(), fallback.clone());

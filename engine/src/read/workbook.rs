@@ -1,11 +1,12 @@
 //! Reads one sheet of an .xlsx workbook, row by row.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use chrono::NaiveTime;
 use itertools::Itertools;
+use zip::ZipArchive;
 
 use super::assembly::Assembly;
 use super::layout::Layout;
@@ -22,6 +23,7 @@ const SHEET_ROWS: u32 = 1 << 20;
 type Workbook<'a> = Xlsx<BufReader<&'a File>>;
 
 pub fn read(job: Job, source: &Source) -> Result<RawFile> {
+    check_expansion(job, source)?;
     let mut workbook: Workbook = Xlsx::new(BufReader::new(&source.file)).map_err(|error| match error {
         XlsxError::FileNotFound(_) => {
             job.error(Cause::Unsupported("a zip archive, but not an .xlsx workbook"))
@@ -46,6 +48,21 @@ pub fn read(job: Job, source: &Source) -> Result<RawFile> {
         file.warnings.push(format!("the sheet `{chosen}` was read, and not {others}. Choose with --sheet"));
     }
     Ok(file)
+}
+
+/// A workbook's strings are held in memory whole, and the sizes that an archive states can be wrong.
+fn check_expansion(job: Job, source: &Source) -> Result<()> {
+    let mut room = source.bytes.saturating_mul(limits::GZIP_RATIO).max(limits::GZIP_FREE_BYTES);
+    let mut archive =
+        ZipArchive::new(BufReader::new(&source.file)).map_err(|error| job.damaged(NAME, error))?;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(|error| job.damaged(NAME, error))?;
+        room -= io::copy(&mut part.take(room), &mut io::sink()).map_err(|error| job.damaged(NAME, error))?;
+        if room == 0 {
+            return Err(job.error(Cause::Expansion));
+        }
+    }
+    Ok(())
 }
 
 /// A cover sheet has one column or no rows, so such a sheet is taken only if there is no better.

@@ -249,7 +249,7 @@ impl Column<'_> {
         }
     }
 
-    /// The names of the attributes that it may be, best first, among those that were there before its dataset.
+    /// The names of the attributes that it may be, best first. A proposal ranks those that were there before its dataset, and a comparison all.
     async fn potential_matches(&self) -> &[String] {
         &self.report.potential_matches
     }

@@ -28,6 +28,7 @@ impl RecordChange {
         window: &Window,
     ) -> Result<Page<Self>> {
         let feed = Arc::new(app(context).feed(&old, &new).await?);
+        let versions = Arc::new([new.clone(), old.clone()]);
         let changes = &feed.changes[window.span(feed.changes.len())];
         let present = |side: fn(&browse::Change) -> Row| {
             changes.iter().map(side).filter(|&record| record != NO_ROW).collect()
@@ -37,8 +38,14 @@ impl RecordChange {
         let item = |change: &browse::Change| Self {
             feed: Arc::clone(&feed),
             kind: change.kind().into(),
-            before: (change.before != NO_ROW).then(|| before.next()).flatten(),
-            after: (change.after != NO_ROW).then(|| after.next()).flatten(),
+            before: (change.before != NO_ROW)
+                .then(|| before.next())
+                .flatten()
+                .map(|record| record.among(&versions)),
+            after: (change.after != NO_ROW)
+                .then(|| after.next())
+                .flatten()
+                .map(|record| record.among(&versions)),
         };
         Ok(window.page(feed.changes.len(), changes.iter().map(item)))
     }
@@ -72,13 +79,15 @@ impl RecordChange {
     async fn attributes(&self) -> Result<Vec<&str>> {
         let mut differing = Vec::new();
         for (name, before, after) in &self.feed.attributes {
-            let [before, after] = [(&self.before, before), (&self.after, after)].map(|(record, position)| {
-                record
-                    .as_ref()
-                    .zip(*position)
-                    .map_or(Ok(None), |(record, position)| record.at_attribute(position))
-            });
-            differing.extend((before? != after?).then_some(name.as_str()));
+            let sides = [(&self.before, before), (&self.after, after)]
+                .map(|(record, position)| record.as_ref().zip(*position));
+            let is_typed = sides.iter().flatten().all(|(record, position)| record.is_typed(*position));
+            let [before, after] =
+                sides.map(|side| side.map_or(Ok(None), |(record, position)| record.at_attribute(position)));
+            differing.extend(
+                browse::has_changed(before?.unwrap_or_default(), after?.unwrap_or_default(), is_typed)
+                    .then_some(name.as_str()),
+            );
         }
         Ok(differing)
     }

@@ -9,7 +9,7 @@ use converge_engine::read::ReadOptions;
 use itertools::Itertools;
 
 use super::enums::{ColumnType, DateOrder, DecimalMark, MappingKind, Shape};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result, in_api_words};
 use crate::services::{checked_description, checked_name, remapped};
 use crate::store::{DraftBody, Manifest};
 
@@ -36,8 +36,10 @@ pub struct ReadingInput {
     set_aside_bad_rows: Option<bool>,
 }
 
-impl From<ReadingInput> for ReadOptions {
-    fn from(input: ReadingInput) -> Self {
+impl TryFrom<ReadingInput> for ReadOptions {
+    type Error = Error;
+
+    fn try_from(input: ReadingInput) -> Result<Self> {
         let ReadingInput {
             delimiter,
             quote,
@@ -49,7 +51,7 @@ impl From<ReadingInput> for ReadOptions {
             sheet,
             set_aside_bad_rows,
         } = input;
-        Self {
+        let options = Self {
             delimiter,
             quote,
             escape,
@@ -59,7 +61,11 @@ impl From<ReadingInput> for ReadOptions {
             trailer,
             sheet,
             set_aside_bad_rows,
-        }
+        };
+        options
+            .check()
+            .map(|()| options)
+            .map_err(|cause| Code::BadRequest.because(in_api_words(&cause.to_string())))
     }
 }
 
@@ -183,8 +189,8 @@ fn update<T, U>(
 
 impl DraftChanges {
     /// The reading overrides that the draft will have.
-    pub fn reading(&self, body: &DraftBody) -> ReadOptions {
-        self.reading.clone().map_or_else(|| body.dataset.reading.clone(), Into::into)
+    pub fn reading(&self, body: &DraftBody) -> Result<ReadOptions> {
+        self.reading.clone().map_or_else(|| Ok(body.dataset.reading.clone()), TryInto::try_into)
     }
 
     /// Whether `apply` needs the file, to check the columns that are named.
@@ -198,7 +204,7 @@ impl DraftChanges {
             file.map_or(Ok(name.clone()), |file| Ok(file.columns[file.position(name)?].id.clone()))
         };
         let ids = |names: &Vec<String>| names.iter().map(id).collect::<Result<Vec<_>>>();
-        body.dataset.reading = self.reading(body);
+        body.dataset.reading = self.reading(body)?;
         if let Some(description) = &self.description {
             body.dataset.description = checked_description(description.clone())?;
         }

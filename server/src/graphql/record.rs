@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 use converge_engine::table::{Column, Row as Number};
+use converge_engine::values::BaseType;
 use itertools::Itertools;
 
 use super::conflict::Conflict;
@@ -20,6 +21,8 @@ pub struct Record {
     master: Arc<Master>,
     slice: Arc<Slice>,
     index: usize,
+    /// In a feed of changes: the later master and the earlier, whose attributes it also answers to.
+    versions: Option<Arc<[Snapshot; 2]>>,
 }
 
 /// What the records of one list share.
@@ -65,6 +68,7 @@ impl Record {
             master: Arc::clone(&master),
             slice,
             index,
+            versions: None,
         })
         .await?;
         page.columns = master.chosen.iter().map(|&position| page.columns[position].clone()).collect();
@@ -77,8 +81,17 @@ impl Record {
         let slice = Slice::new(context, app(context).part(&snapshot, Part::Records).await?.sheet, records);
         let master = Master::new(context, snapshot, None).await?;
         Ok((0..slice.rows.len())
-            .map(|index| Self { master: Arc::clone(&master), slice: Arc::clone(&slice), index })
+            .map(|index| Self {
+                master: Arc::clone(&master),
+                slice: Arc::clone(&slice),
+                index,
+                versions: None,
+            })
             .collect())
+    }
+
+    pub fn among(self, versions: &Arc<[Snapshot; 2]>) -> Self {
+        Self { versions: Some(Arc::clone(versions)), ..self }
     }
 
     fn position(&self) -> Number {
@@ -87,6 +100,10 @@ impl Record {
 
     pub fn at_attribute(&self, attribute: usize) -> Result<Option<&str>> {
         self.slice.cell(self.index, attribute)
+    }
+
+    pub fn is_typed(&self, attribute: usize) -> bool {
+        self.slice.sheet.fields[attribute].base() != BaseType::Text
     }
 
     pub fn public_id(&self) -> Result<ID> {
@@ -109,7 +126,19 @@ impl Record {
 
     /// One attribute's value, or null if it has none. A renamed attribute still answers to its old name.
     async fn value(&self, attribute: String) -> Result<Option<&str>> {
-        self.at_attribute(self.master.snapshot.manifest().attribute(&attribute)?)
+        let own = self.master.snapshot.manifest();
+        let Some([later, earlier]) = self.versions.as_deref() else {
+            return self.at_attribute(own.attribute(&attribute)?);
+        };
+        let id = later
+            .manifest()
+            .attribute_id(&attribute)
+            .or_else(|_| earlier.manifest().attribute_id(&attribute))?;
+        own.report
+            .attributes
+            .iter()
+            .position(|known| known.id == id)
+            .map_or(Ok(None), |position| self.at_attribute(position))
     }
 
     /// The values of the list's chosen `attributes`, or of all.

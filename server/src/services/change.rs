@@ -177,7 +177,7 @@ impl Blueprint {
         for (choices, &old) in self.reopen(moved).into_iter().zip(&order[moved..]) {
             let is_grouped = choices.join == JoinChoice::Append && choices.shape == Some(Shape::ManyToOne);
             if old == 0 {
-                choices.join = JoinChoice::Proposed;
+                (choices.join, choices.was_first) = (JoinChoice::Proposed, true);
             }
             if !is_grouped || old == 0 {
                 choices.forget_shape();

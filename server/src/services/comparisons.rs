@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use converge_engine::compare::{CompareOptions, CompareReport};
 use converge_engine::export::Sheet;
-use converge_engine::merge::DatasetReport;
+use converge_engine::merge::{DatasetReport, MergeReport};
 use converge_engine::profile::Dataset;
 use converge_engine::values::Tolerance;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -79,7 +80,7 @@ impl App {
                 .map(|(snapshot, position)| snapshot.manifest().recipe.datasets[*position].clone());
             let datasets = sides
                 .each_ref()
-                .map(|(snapshot, position)| snapshot.manifest().report.datasets[*position].clone());
+                .map(|(snapshot, position)| with_all_matches(&snapshot.manifest().report, *position));
             let identity = identity.clone();
             compute(&self.job_engine, move |engine| {
                 let mut both: [Dataset; 2] = [left, right].map(Arc::unwrap_or_clone);
@@ -112,4 +113,23 @@ impl App {
         };
         self.memos.comparisons.get(format!("{identity} {versions:?}"), compare).await
     }
+}
+
+/// A proposal ranks only the attributes that were there before its dataset. In the whole master a
+/// column also matches the attribute that it started, and later ones that were found to be like that.
+fn with_all_matches(master: &MergeReport, position: usize) -> DatasetReport {
+    let mut dataset = master.datasets[position].clone();
+    let later = master.datasets[position + 1..].iter().flat_map(|later| &later.profile.columns);
+    let likeness =
+        later.filter_map(|column| Some((column.mapping.into.as_ref()?, &column.potential_matches)));
+    let alike = likeness
+        .flat_map(|(started, matches)| matches.iter().map(move |earlier| (earlier, started)))
+        .into_group_map();
+    for column in &mut dataset.profile.columns {
+        let own = column.mapping.into.iter().chain(&column.mapping.attributes);
+        let since = own.clone().take(1).filter_map(|name| alike.get(name)).flatten().copied();
+        column.potential_matches =
+            own.chain(&column.potential_matches).chain(since).unique().cloned().collect();
+    }
+    dataset
 }

@@ -28,7 +28,7 @@ impl App {
         let find = async {
             let (old, new) =
                 (self.part(before, Part::Records).await?.sheet, self.part(after, Part::Records).await?.sheet);
-            let cells = |sheet: &Sheet, position: Option<usize>| sheet.fields[position?].cells().cloned();
+            let cells = |sheet: &Sheet, position: Option<usize>| Some(sheet.fields[position?].clone());
             let pairs = attributes
                 .iter()
                 .map(|&(_, before, after)| (cells(&old, before), cells(&new, after)))

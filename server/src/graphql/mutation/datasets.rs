@@ -1,6 +1,7 @@
 //! Writes to drafts and datasets.
 
 use async_graphql::{Context, ID, Object};
+use converge_engine::read::ReadOptions;
 use itertools::Itertools;
 
 use super::{dataset_ids, submit, submit_for};
@@ -29,7 +30,7 @@ impl Datasets {
     ) -> Result<Draft> {
         let (app, description) = (app(context), checked_description(description)?);
         let entity = app.store.entity(entity.parse()?).await?;
-        app.upload(&entity, file.take(context)?, description, reading.unwrap_or_default().into())
+        app.upload(&entity, file.take(context)?, description, reading.unwrap_or_default().try_into()?)
             .await
             .map(Draft)
     }
@@ -42,7 +43,7 @@ impl Datasets {
     /// Records choices, and analyses the draft again against the current master.
     async fn change_draft(&self, context: &Context<'_>, id: ID, changes: DraftChanges) -> Result<Draft> {
         let (app, draft) = (app(context), app(context).store.draft(id.parse()?).await?);
-        let stored = StoredDataset { reading: changes.reading(&draft.body.0), ..draft.body.0.dataset };
+        let stored = StoredDataset { reading: changes.reading(&draft.body.0)?, ..draft.body.0.dataset };
         let settings = app.store.entity(draft.entity).await?.settings.0;
         let file = if changes.names_columns() {
             Some(app.read(&app.job_engine, &stored, &settings).await?)
@@ -85,8 +86,8 @@ impl Datasets {
                 Code::BadRequest.because("Give at least one file, and no more reading overrides than files")
             );
         }
-        let reading =
-            reading.into_iter().chain(std::iter::repeat_with(ReadingInput::default)).map(Into::into);
+        let reading: Vec<ReadOptions> = reading.into_iter().map(TryInto::try_into).try_collect()?;
+        let reading = reading.into_iter().chain(std::iter::repeat_with(ReadOptions::default));
         app.load(&entity, uploads.into_iter().zip(reading).collect()).await.map(Job)
     }
 
