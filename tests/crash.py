@@ -149,6 +149,10 @@ class Client:
 
 def verify(server: Server, entity: Entity) -> None:
     wait_until_idle(server, entity)
+    # A kill can land between a draft and its job, which is then queued by the draft's first reader.
+    analysed = "query($id: ID!) { entity(id: $id) { drafts { nodes { analysed { id } } } } }"
+    server.ask(analysed, id=entity.id)
+    wait_until_idle(server, entity)
     state = server.ask(STATE, id=entity.id)
     verify_jobs(entity, state)
     verify_uploads(entity, state)

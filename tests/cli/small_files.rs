@@ -156,3 +156,11 @@ fn two_shared_words_are_no_reference() {
     let b = feed("Venue,State", 0..12, |row| format!("V{row:03}Z,{}", ["OPEN", "SHUT"][row % 2]));
     assert_eq!(join(&Sandbox::pair(&a, &b).merge("a.csv b.csv")["datasets"][1]), "none");
 }
+
+#[test]
+fn equal_quantities_are_no_join() {
+    let quantity = |row: usize| 5000 * (1 + row * row % 977);
+    let a = feed("TradeId,Quantity", 0..80, |row| format!("T{row:03}X,{}", quantity(row % 76)));
+    let b = feed("Ticket,Qty", 0..80, |row| format!("K{row:05}Z,{}", quantity(row % 75)));
+    assert_eq!(join(&Sandbox::pair(&a, &b).merge("a.csv b.csv")["datasets"][1]), "none");
+}

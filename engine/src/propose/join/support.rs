@@ -66,6 +66,8 @@ impl Search<'_> {
             return false;
         }
         match (ours.statistics.is_key_like(), theirs.is_key_like()) {
+            // Equal quantities do not make two rows one thing, however many there are.
+            _ if ours.role == Role::Quantity || theirs.role == Role::Quantity => true,
             (true, true) => !self.is_broad(chosen),
             (true, false) => (chosen.matches.keys as f64) < REFERENCE_LIFT * theirs.distinct as f64,
             (false, _) => (chosen.matches.keys as f64) < REFERENCE_LIFT * ours.statistics.distinct as f64,
