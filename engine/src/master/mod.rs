@@ -20,6 +20,7 @@ pub use error::RecipeError;
 pub(crate) use links::{Joined, Links};
 pub use mapping::{Mapping, MappingKind};
 pub(crate) use matches::Matches;
+pub use outputs::CONFLICT_FIELDS;
 pub(crate) use outputs::{Master, file_name_part};
 pub use recipe::{AttributeId, AttributeRecipe, ColumnRecipe, DatasetRecipe, Join, Recipe, Survivorship};
 pub(crate) use sections::Sections;

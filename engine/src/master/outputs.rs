@@ -13,6 +13,9 @@ use crate::names::Namer;
 use crate::table::{Column, ColumnBuilder, NO_ROW, Row, Store};
 use crate::wording::list;
 
+/// The conflicts table ends with these fields, whatever key comes before them.
+pub const CONFLICT_FIELDS: [&str; 7] = ["attribute", "kept", "keptFrom", "lost", "dataset", "column", "row"];
+
 pub struct Master {
     pub draft: Draft,
     /// In the recipe's order.
@@ -169,12 +172,11 @@ impl Master {
         for attribute in self.draft.key.iter().filter_map(|&position| self.at(position)) {
             fields.push(Field::values(&attribute.recipe.name, &attribute.survivors.values.take(&records)?));
         }
-        for (name, texts) in
-            ["attribute", "kept", "keptFrom", "lost", "dataset", "column"].into_iter().zip(texts)
-        {
+        let [text_names @ .., row_name] = CONFLICT_FIELDS;
+        for (name, texts) in text_names.into_iter().zip(texts) {
             fields.push(Field::text(name, texts.finish()?.take(&order)?));
         }
-        fields.push(Field::rows("row", rows, order.len()));
+        fields.push(Field::rows(row_name, rows, order.len()));
         Ok(Sheet::new("conflicts", fields))
     }
 

@@ -39,6 +39,7 @@ impl Store {
     }
 
     /// A store that never spills.
+    #[cfg(test)]
     pub fn unbounded() -> Arc<Self> {
         Self::new(usize::MAX, crate::Resources::default().segment_rows, std::env::temp_dir())
     }

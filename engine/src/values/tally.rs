@@ -34,6 +34,7 @@ pub struct Tally {
     pub rounded: u64,
     dates: [u64; 3],
     extents: [Extent; 2],
+    /// Whether any date comes with a time that a date alone would lose.
     timed: bool,
     currencies: Vec<char>,
 }
@@ -161,11 +162,6 @@ impl Tally {
 
     pub fn currency(&self) -> Option<char> {
         self.currencies.first().copied().filter(|_| self.currencies.len() == 1)
-    }
-
-    /// Whether any date comes with a time that a date alone would lose.
-    pub fn is_timed(&self) -> bool {
-        self.timed
     }
 
     /// The mark under which more of the values are numbers, if most of them then are.

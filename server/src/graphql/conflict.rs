@@ -10,7 +10,7 @@ use super::page::{Page, Window};
 use super::record::Record;
 use super::view::{self, Slice};
 use crate::error::Result;
-use crate::services::{CONFLICT_FIELDS, Part, Snapshot};
+use crate::services::{Part, Snapshot, conflict_field};
 
 pub struct Conflict {
     snapshot: Snapshot,
@@ -35,7 +35,7 @@ impl Conflict {
         if let Some(attribute) = attribute {
             let values = vec![manifest.report.attributes[manifest.attribute(attribute)?].name.clone()];
             view.filters.push(Filter {
-                field: table.sheet.fields.len() - CONFLICT_FIELDS.len(),
+                field: conflict_field(table.sheet.fields.len(), "attribute"),
                 operator: Operator::Is,
                 values,
             });
@@ -45,7 +45,7 @@ impl Conflict {
 
     /// One of the fields that the table ends with.
     fn field(&self, name: &str) -> usize {
-        self.slice.sheet.fields.len() - CONFLICT_FIELDS.iter().skip_while(|field| **field != name).count()
+        conflict_field(self.slice.sheet.fields.len(), name)
     }
 
     fn text(&self, name: &str) -> Result<&str> {

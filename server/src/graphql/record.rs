@@ -134,11 +134,7 @@ impl Record {
             .manifest()
             .attribute_id(&attribute)
             .or_else(|_| earlier.manifest().attribute_id(&attribute))?;
-        own.report
-            .attributes
-            .iter()
-            .position(|known| known.id == id)
-            .map_or(Ok(None), |position| self.at_attribute(position))
+        own.with_id(&id.0).map_or(Ok(None), |position| self.at_attribute(position))
     }
 
     /// The values of the list's chosen `attributes`, or of all.

@@ -95,13 +95,11 @@ impl App {
         let datasets: Vec<Arc<Dataset>> =
             futures::stream::iter(reads).buffered(FILES_AT_ONCE).try_collect().await?;
         let step = |(dataset, (_, name, plan)): (Arc<Dataset>, &(_, Option<String>, Plan))| {
-            (
-                Dataset {
-                    name: name.clone().unwrap_or_else(|| dataset.name.clone()),
-                    ..Arc::unwrap_or_clone(Arc::clone(&dataset))
-                },
-                plan.clone(),
-            )
+            let mut dataset = Arc::unwrap_or_clone(dataset);
+            if let Some(name) = name {
+                dataset.name.clone_from(name);
+            }
+            (dataset, plan.clone())
         };
         let steps = datasets.into_iter().zip(&plan.datasets).map(step).collect();
         let recipe = Recipe { settings: settings.clone(), ..plan.recipe.clone() };
@@ -109,20 +107,10 @@ impl App {
 
         for (position, (stored, _, how)) in plan.datasets.iter().enumerate() {
             let entry = &merge.recipe.datasets[position];
-            if let Plan::Choose(Choices { join: JoinChoice::On(join), .. }) = how
-                && !plan.may_rejoin
-                && entry.join.as_ref().is_none_or(|kept| kept.attributes != join.attributes)
-            {
-                let attributes =
-                    converge_engine::wording::list(join.attributes.iter().map(|id| format!("`{id}`")));
-                return Err(Code::NeedsReview.because(format!(
-                    "{} cannot join on {attributes} after this change. Choose another join for it",
-                    stored.file_name
-                )));
-            }
             if let Plan::Choose(choices) = how
                 && !plan.may_rejoin
             {
+                check_join_kept(choices, entry, &stored.file_name)?;
                 merge.problems.extend(unfillable(choices, entry));
             }
             if let Ok(earlier) = base.dataset(stored.id) {
@@ -134,6 +122,19 @@ impl App {
             }
         }
         Ok(merge)
+    }
+}
+
+fn check_join_kept(choices: &Choices, entry: &DatasetRecipe, file_name: &str) -> Result<()> {
+    match &choices.join {
+        JoinChoice::On(join) if entry.join.as_ref().is_none_or(|kept| kept.attributes != join.attributes) => {
+            let attributes =
+                converge_engine::wording::list(join.attributes.iter().map(|id| format!("`{id}`")));
+            Err(Code::NeedsReview.because(format!(
+                "{file_name} cannot join on {attributes} after this change. Choose another join for it"
+            )))
+        }
+        _ => Ok(()),
     }
 }
 

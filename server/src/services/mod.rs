@@ -28,7 +28,7 @@ pub use self::catalog::{Snapshot, checked_description, checked_name, expired};
 pub use self::change::{Change, remapped};
 pub use self::comparisons::{Compared, Pairing};
 pub use self::feed::Feed;
-pub use self::provenance::{CONFLICT_FIELDS, Origin, Outcome};
+pub use self::provenance::{Origin, Outcome, conflict_field};
 pub use self::tables::{Address, Part, Table};
 pub use self::uploads::Upload;
 use crate::error::Result;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use converge_engine::master::CONFLICT_FIELDS;
 use converge_engine::table::{Column, Row};
 use converge_engine::values::is_blank;
 
@@ -33,8 +34,10 @@ pub struct Origin {
     pub outcome: Outcome,
 }
 
-/// The conflicts table ends with these fields, whatever key comes before them.
-pub const CONFLICT_FIELDS: [&str; 7] = ["attribute", "kept", "keptFrom", "lost", "dataset", "column", "row"];
+/// The position of one of `CONFLICT_FIELDS` in a conflicts table of this width.
+pub fn conflict_field(width: usize, name: &str) -> usize {
+    width - CONFLICT_FIELDS.iter().skip_while(|field| **field != name).count()
+}
 
 impl App {
     /// The row, counted from 1, that each dataset gives a record.
@@ -77,10 +80,10 @@ impl App {
             None => 0,
         };
         let conflicts = self.columns(required(snapshot, "conflicts")?).await?;
-        let tail = &conflicts[conflicts.len() - CONFLICT_FIELDS.len()..];
+        let cell = |name: &str, row: usize| conflicts[conflict_field(conflicts.len(), name)].cell(row as Row);
         let mut losers = Vec::new();
         for row in self.conflicts_of(snapshot, record).await? {
-            losers.push([tail[0].cell(row as Row)?, tail[4].cell(row as Row)?, tail[5].cell(row as Row)?]);
+            losers.push([cell("attribute", row)?, cell("dataset", row)?, cell("column", row)?]);
         }
         let (links, mut origins) = (self.links(snapshot, record).await?, Vec::new());
         for (position, source) in attribute.sources.iter().enumerate() {

@@ -98,20 +98,16 @@ impl Manifest {
 
     /// The position of the attribute that has this name, or else had it.
     pub fn attribute(&self, name: &str) -> Result<usize> {
-        let all = &self.report.attributes;
-        let by_id = |id: &str| all.iter().position(|attribute| attribute.id.0 == id);
-        let former = || {
-            self.former_names
-                .iter()
-                .rev()
-                .filter(|(former, _)| former == name)
-                .find_map(|(_, id)| by_id(&id.0))
-        };
-        all.iter()
-            .position(|attribute| attribute.name == name)
-            .or_else(former)
-            .or_else(|| by_id(name))
+        let former = self.former_names.iter().rev().filter(|(former, _)| former == name);
+        let named = self.report.attributes.iter().position(|attribute| attribute.name == name);
+        named
+            .or_else(|| former.map(|(_, id)| id.0.as_str()).chain([name]).find_map(|id| self.with_id(id)))
             .ok_or_else(|| Error::not_found("attribute", name))
+    }
+
+    /// The position of the attribute with this id.
+    pub fn with_id(&self, id: &str) -> Option<usize> {
+        self.report.attributes.iter().position(|attribute| attribute.id.0 == id)
     }
 
     pub fn attribute_id(&self, name: &str) -> Result<AttributeId> {
@@ -120,13 +116,8 @@ impl Manifest {
 
     /// The positions of the attributes that tell records apart.
     pub fn key(&self) -> Result<Vec<usize>> {
-        let position = |id: &AttributeId| {
-            self.report
-                .attributes
-                .iter()
-                .position(|attribute| attribute.id == *id)
-                .ok_or_else(|| Error::not_found("attribute", id))
-        };
+        let position =
+            |id: &AttributeId| self.with_id(&id.0).ok_or_else(|| Error::not_found("attribute", id));
         self.report.key.iter().map(position).collect()
     }
 
