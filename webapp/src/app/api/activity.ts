@@ -1,0 +1,135 @@
+import { inject, Injectable, signal } from "@angular/core";
+import { Api, type Operation } from "./api";
+import { Connection } from "./connection";
+import { Failure } from "./failure";
+import { CancelJobDocument, JobProgressDocument, type JobStatusFragment } from "./generated";
+
+const SHOWN_MILLISECONDS = 3500;
+
+/** Something that the app is doing, or has just done. A failed task stays until it is dismissed. */
+export interface Task {
+  readonly id: string;
+  readonly title: string;
+  readonly state: "running" | "done" | "failed";
+  readonly detail?: string;
+  readonly fraction?: number | null;
+  readonly cancel?: () => void;
+}
+
+export const isUnfinished = (job: Pick<JobStatusFragment, "state">): boolean =>
+  job.state === "QUEUED" || job.state === "RUNNING";
+
+/** Carries out changes, jobs and downloads, and keeps the list that the job indicator shows. None rejects. */
+@Injectable({ providedIn: "root" })
+export class Activity {
+  readonly tasks = signal<readonly Task[]>([]);
+
+  private readonly api = inject(Api);
+  private readonly connection = inject(Connection);
+  private readonly followed = new Map<string, Promise<boolean>>();
+
+  /** Runs a mutation, and then every query again. If it fails, says so under `title` and gives undefined. */
+  async change<Data, Variables>(
+    title: string,
+    operation: Operation<Data, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<Data | undefined> {
+    const data = await this.attempt(title, () => this.api.request(operation, variables));
+    this.connection.refresh();
+    return data;
+  }
+
+  /** Runs a mutation whose field is aliased `job`, and gives whether that job succeeded. */
+  async run<Variables>(
+    title: string,
+    operation: Operation<{ job: JobStatusFragment }, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<boolean> {
+    const data = await this.attempt(title, () => this.api.request(operation, variables));
+    return data !== undefined && this.follow(data.job);
+  }
+
+  /** Shows a job until it ends, through a lost connection too, and gives whether it succeeded. */
+  follow(job: JobStatusFragment): Promise<boolean> {
+    const outcome = this.followed.get(job.id) ?? this.watch(job);
+    this.followed.set(job.id, outcome);
+    return outcome;
+  }
+
+  /** Saves an `exportUrl` or a `downloadUrl` under the name that the server gives it. */
+  async download(path: string): Promise<void> {
+    const stop = new AbortController();
+    const task = { id: path, title: "Download" };
+    this.show({ ...task, state: "running", detail: "Preparing the file", cancel: () => stop.abort() });
+    const response = await this.attempt(task.title, () => this.api.download(path, { signal: stop.signal }));
+    this.dismiss(path);
+    if (!response?.body) return;
+    const link = document.createElement("a");
+    link.download = savedName(response.headers.get("Content-Disposition") ?? "");
+    link.href = URL.createObjectURL(response.body);
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  }
+
+  /** Says that something is done. */
+  confirm(title: string): void {
+    this.show({ id: title, title, state: "done" });
+  }
+
+  dismiss(id: string): void {
+    this.tasks.update((tasks) => tasks.filter((task) => task.id !== id));
+  }
+
+  private async attempt<Result>(title: string, work: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      this.dismiss(title);
+      return await work();
+    } catch (error) {
+      const { code, message } = Failure.from(error);
+      if (code !== "CANCELLED") this.show({ id: title, title, state: "failed", detail: message });
+      return undefined;
+    }
+  }
+
+  private async watch(first: JobStatusFragment): Promise<boolean> {
+    const { id, description: title } = first;
+    const cancel = (): void => void this.change(`Cancel “${title}”`, CancelJobDocument, { id });
+    let job: JobStatusFragment | undefined = first;
+    while (job && isUnfinished(job)) {
+      const detail = job.progress.step || (job.state === "QUEUED" ? "Waiting to start" : "Working");
+      this.show({ id, title, state: "running", detail, fraction: job.progress.fraction, cancel });
+      job = await this.attempt(title, () => this.poll(id));
+    }
+    if (!job) this.dismiss(id);
+    else if (job.state === "FAILED") this.show({ id, title, state: "failed", detail: job.error?.message });
+    else this.show({ id, title, state: "done", detail: job.state === "CANCELLED" ? "Cancelled" : undefined });
+    this.connection.refresh();
+    return job?.state === "SUCCEEDED";
+  }
+
+  /** A job outlives a restart of the server, so a lost connection is waited out. */
+  private async poll(id: string): Promise<JobStatusFragment | undefined> {
+    for (;;) {
+      try {
+        return (await this.api.request(JobProgressDocument, { id })).job?.finished;
+      } catch (error) {
+        if (Failure.from(error).code !== "UNAVAILABLE") throw error;
+        await this.connection.whenBack();
+      }
+    }
+  }
+
+  private show(task: Task): void {
+    this.tasks.update((tasks) =>
+      tasks.some(({ id }) => id === task.id)
+        ? tasks.map((shown) => (shown.id === task.id ? task : shown))
+        : [...tasks, task],
+    );
+    if (task.state === "done") setTimeout(() => this.dismiss(task.id), SHOWN_MILLISECONDS);
+  }
+}
+
+/** The server always writes the name as RFC 8187 has it. */
+function savedName(disposition: string): string {
+  return decodeURIComponent(/filename\*=UTF-8''([^;]+)/i.exec(disposition)?.[1] ?? "download");
+}

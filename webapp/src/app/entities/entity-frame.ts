@@ -1,0 +1,88 @@
+import {
+  ChangeDetectionStrategy,
+  Component,
+  computed,
+  effect,
+  inject,
+  input,
+  untracked,
+} from "@angular/core";
+import { RouterLink, RouterLinkActive, RouterOutlet } from "@angular/router";
+import { Activity, isUnfinished } from "../api/activity";
+import { EntityFrameDocument } from "../api/generated";
+import { query } from "../api/query";
+import { NotFound } from "../shell/not-found";
+import { PageTitle } from "../shell/page-title";
+import { Loaded } from "../ui/loaded";
+import { CountPipe } from "../ui/pipes";
+
+/** An entity's name, figures and tabs, above each of its pages. A page gets the id as its input `entity`. */
+@Component({
+  selector: "cv-entity-frame",
+  imports: [CountPipe, Loaded, NotFound, RouterLink, RouterLinkActive, RouterOutlet],
+  template: `
+    <cv-loaded [query]="answer">
+      @if (shown(); as entity) {
+        <header>
+          <h1>{{ entity.name }}</h1>
+          @if (entity.datasets.totalCount > 0) {
+            <p class="quiet">
+              {{ entity.recordCount | count: "record" }} ·
+              {{ entity.attributes.totalCount | count: "attribute" }} ·
+              {{ entity.datasets.totalCount | count: "dataset" }}
+              @if (entity.conflictCount > 0) {
+                · {{ entity.conflictCount | count: "conflict" }}
+              }
+            </p>
+          }
+        </header>
+        <nav class="tabs" aria-label="Entity">
+          @for (tab of tabs; track tab) {
+            <a routerLinkActive ariaCurrentWhenActive="page" [routerLink]="tab.toLowerCase()">{{ tab }}</a>
+          }
+        </nav>
+        <router-outlet />
+      } @else if (answer.value()?.entity === null) {
+        <cv-not-found what="entity" />
+      }
+    </cv-loaded>
+  `,
+  styles: `
+    header {
+      display: flex;
+      flex-wrap: wrap;
+      align-items: baseline;
+      gap: 0 var(--s4);
+    }
+    nav {
+      margin: var(--s1) 0 var(--s4);
+    }
+  `,
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class EntityFrame {
+  readonly entity = input.required<string>();
+
+  protected readonly tabs = ["Datasets", "Mappings", "Master", "Compare", "History", "Settings"];
+  protected readonly answer = query(EntityFrameDocument, () => ({ id: this.entity() }));
+  protected readonly shown = computed(() => {
+    const entity = this.answer.value()?.entity;
+    return entity?.id === this.entity() ? entity : undefined;
+  });
+
+  constructor() {
+    const title = inject(PageTitle);
+    const activity = inject(Activity);
+    effect((onCleanup) => {
+      title.subject.set(this.shown()?.name ?? "");
+      onCleanup(() => title.subject.set(""));
+    });
+    // Jobs from before a reload, or from someone else. A draft's analysis shows on the draft's own page.
+    effect(() => {
+      const jobs = this.shown()?.jobs.nodes.filter(
+        (job) => isUnfinished(job) && !job.description.startsWith("Analyse"),
+      );
+      untracked(() => jobs?.toReversed().forEach((job) => void activity.follow(job)));
+    });
+  }
+}

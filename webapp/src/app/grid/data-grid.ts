@@ -1,0 +1,119 @@
+import { Dialog } from "@angular/cdk/dialog";
+import { CdkMenu, CdkMenuItem, CdkMenuTrigger } from "@angular/cdk/menu";
+import {
+  booleanAttribute,
+  ChangeDetectionStrategy,
+  Component,
+  computed,
+  effect,
+  type ElementRef,
+  inject,
+  input,
+  output,
+  untracked,
+  viewChild,
+} from "@angular/core";
+import { ArrowDown, ArrowUp, Braces, Download, KeyRound, SearchX } from "lucide";
+import { Activity } from "../api/activity";
+import type { Query } from "../api/query";
+import { Bar } from "../ui/bar";
+import { Empty } from "../ui/empty";
+import { Icon } from "../ui/icon";
+import { Loaded } from "../ui/loaded";
+import { SearchBox } from "../ui/search-box";
+import { matches } from "../ui/text";
+import type { GridView } from "./grid-view";
+import { Pager } from "./pager";
+import { QueryDialog } from "./query-dialog";
+import { nextSort, type Table } from "./table";
+
+/**
+ * The one grid for tables of data: search, sort, pages, export, and the query behind the view.
+ * Content marked `tools` stands beside the search box, and content marked `below` under it.
+ * It is at most `--grid-height` high, and scrolls within that.
+ */
+@Component({
+  selector: "cv-data-grid",
+  imports: [Bar, CdkMenu, CdkMenuItem, CdkMenuTrigger, Empty, Icon, Loaded, Pager, SearchBox],
+  templateUrl: "./data-grid.html",
+  styleUrl: "./data-grid.css",
+  host: { class: "card" },
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class DataGrid {
+  readonly label = input.required<string>();
+  readonly query = input.required<Query>();
+  readonly table = input.required<Table | undefined>();
+  readonly view = input.required<GridView>();
+  /** What one row is. */
+  readonly noun = input("row");
+  /** The heading for a table that has no rows, where no search is the cause. */
+  readonly whenEmpty = input("There are no rows");
+  readonly searchable = input(true, { transform: booleanAttribute });
+  readonly sortable = input(false, { transform: booleanAttribute });
+  /** Whether a row can be opened, by a click or by Enter. */
+  readonly openable = input(false, { transform: booleanAttribute });
+  readonly selected = input("");
+  readonly opened = output<string>();
+
+  protected readonly icons = { ArrowDown, ArrowUp, Braces, Download, KeyRound, SearchX };
+  protected readonly activity = inject(Activity);
+  private readonly dialog = inject(Dialog);
+  private readonly scroller = viewChild<ElementRef<HTMLElement>>("scroller");
+
+  protected readonly columns = computed(() =>
+    (this.table()?.columns ?? []).map((column) => {
+      const sort = this.view().sort();
+      const level = sort.find(({ attribute }) => attribute === column.name);
+      return { ...column, order: level && (level.descending ? "descending" : "ascending") };
+    }),
+  );
+
+  protected readonly rows = computed(() => {
+    // The marks change with the rows, not ahead of them.
+    const search = untracked(() => this.view().search());
+    return (this.table()?.rows ?? []).map(({ id, cells }) => ({
+      id,
+      cells: cells.map((cell) => ({ ...cell, parts: matches(cell.value ?? "", search) })),
+    }));
+  });
+
+  /** The one row that Tab stops at. The arrow keys reach the others. */
+  protected readonly tabStop = computed(() =>
+    Math.max(
+      this.rows().findIndex(({ id }) => id === this.selected()),
+      0,
+    ),
+  );
+
+  protected readonly exports = computed(() => {
+    const paths = this.table()?.exports;
+    const formats = { CSV: paths?.csv, "Excel workbook": paths?.xlsx, Parquet: paths?.parquet };
+    return Object.entries(formats).flatMap(([name, path]) => (path ? [{ name, path }] : []));
+  });
+
+  constructor() {
+    effect(() => {
+      this.query().variables();
+      this.scroller()?.nativeElement.scrollTo({ top: 0 });
+    });
+  }
+
+  protected sortBy(column: string, event: MouseEvent): void {
+    this.view().setSort(nextSort(this.view().sort(), column, event.shiftKey));
+  }
+
+  protected open(id: string): void {
+    // Dragging over a value to copy it is not a click on its row.
+    if (this.openable() && getSelection()?.isCollapsed !== false) this.opened.emit(id);
+  }
+
+  protected step(event: Event, to: Element | null): void {
+    event.preventDefault();
+    if (to instanceof HTMLElement) to.focus();
+  }
+
+  protected showQuery(): void {
+    this.dialog.open(QueryDialog, { data: this.query(), ariaLabel: "The query behind this view" });
+  }
+}

@@ -1,0 +1,63 @@
+// What a grid shows: one page of a table.
+
+import type { RowPageFragment, Sort } from "../api/generated";
+
+export interface Table {
+  readonly columns: readonly TableColumn[];
+  readonly rows: readonly TableRow[];
+  readonly totalCount: number;
+  /** Paths that download all of it. */
+  readonly exports?: { csv: string | null; xlsx: string | null; parquet: string | null };
+}
+
+export interface TableColumn {
+  readonly name: string;
+  readonly isNumeric?: boolean;
+  readonly isKey?: boolean;
+  /** Shown when the pointer rests on the heading. */
+  readonly note?: string;
+}
+
+export interface TableRow {
+  readonly id: string;
+  readonly cells: readonly TableCell[];
+}
+
+export interface TableCell {
+  readonly value: string | null;
+  /** Marks the cell as one to look at, and says why. */
+  readonly warning?: string;
+  /** A second value, shown under the first. Null is an empty one. */
+  readonly other?: string | null;
+}
+
+/** Whether values whose type is not known should be aligned as numbers. Codes such as 007 should not. */
+export function looksNumeric(values: readonly (string | null | undefined)[]): boolean {
+  const present = values.filter((value) => value !== null && value !== undefined);
+  return present.length > 0 && present.every((value) => /^[-+(]?(?!0\d)\d[\d.,]*\)?$/.test(value));
+}
+
+/** The table of any list of rows that was asked for with the fragment RowPage. */
+export function rowTable(page: RowPageFragment): Table {
+  return {
+    columns: page.columns.map((name, position) => ({
+      name,
+      isNumeric: looksNumeric(page.nodes.map((row) => row.values[position])),
+    })),
+    rows: page.nodes.map((row) => ({
+      id: String(row.number),
+      cells: row.values.map((value) => ({ value })),
+    })),
+    totalCount: page.totalCount,
+    exports: page,
+  };
+}
+
+/** A click sorts a column up, then down, then not at all. With `isAdded`, the other columns' sorts stay. */
+export function nextSort(sort: readonly Sort[], attribute: string, isAdded: boolean): Sort[] {
+  const kept = sort.filter((level) => isAdded || level.attribute === attribute);
+  const position = kept.findIndex((level) => level.attribute === attribute);
+  if (position < 0) return [...kept, { attribute, descending: false }];
+  if (kept[position]?.descending) return kept.toSpliced(position, 1);
+  return kept.with(position, { attribute, descending: true });
+}

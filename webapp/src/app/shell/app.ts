@@ -1,0 +1,30 @@
+import { ChangeDetectionStrategy, Component, computed, inject } from "@angular/core";
+import { isActive, Router, RouterLink, RouterOutlet } from "@angular/router";
+import { ArrowUpRight, Moon, Sun, Unplug } from "lucide";
+import { Connection } from "../api/connection";
+import { Icon } from "../ui/icon";
+import { JobIndicator } from "./job-indicator";
+import { Theme } from "./theme";
+import { TokenForm } from "./token-form";
+
+/** What surrounds every page. */
+@Component({
+  selector: "cv-app",
+  imports: [Icon, JobIndicator, RouterLink, RouterOutlet, TokenForm],
+  templateUrl: "./app.html",
+  styleUrl: "./app.css",
+  host: { "(document:visibilitychange)": "catchUp()" },
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class App {
+  protected readonly icons = { ArrowUpRight, Moon, Sun, Unplug };
+  protected readonly connection = inject(Connection);
+  protected readonly theme = inject(Theme);
+  private readonly isComparing = isActive("/compare", inject(Router));
+  protected readonly section = computed(() => (this.isComparing() ? "compare" : "entities"));
+
+  /** Someone else may have changed a master while this tab was hidden. */
+  protected catchUp(): void {
+    if (!document.hidden) this.connection.refresh();
+  }
+}

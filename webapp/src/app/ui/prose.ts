@@ -1,0 +1,24 @@
+import { ChangeDetectionStrategy, Component, computed, input } from "@angular/core";
+import { names } from "./text";
+
+/** A sentence from the server, with its `names` set off. */
+@Component({
+  selector: "cv-prose",
+  template: `@for (part of parts(); track $index) {
+    <span [class.name]="part.isMarked">{{ part.text }}</span>
+  }`,
+  styles: `
+    :host {
+      overflow-wrap: anywhere;
+    }
+    .name {
+      font-weight: 600;
+    }
+  `,
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class Prose {
+  readonly text = input.required<string>();
+
+  protected readonly parts = computed(() => names(this.text()));
+}

@@ -1,0 +1,91 @@
+import { Dialog, DIALOG_DATA, DialogRef } from "@angular/cdk/dialog";
+import { ChangeDetectionStrategy, Component, inject, Injectable, signal } from "@angular/core";
+import { firstValueFrom } from "rxjs";
+import { Failure } from "../api/failure";
+import { Prose } from "./prose";
+
+export interface Question {
+  heading: string;
+  /** Names may stand in backticks. */
+  text?: string;
+  /** What the button that agrees says. */
+  action: string;
+  isDangerous?: boolean;
+  /** Asks for a line of text too. */
+  field?: { label: string; value?: string; placeholder?: string; isOptional?: boolean };
+  /** Runs before the dialog closes. If it fails, the dialog stays and says why. */
+  submit?: (text: string) => Promise<unknown>;
+}
+
+@Component({
+  selector: "cv-question",
+  imports: [Prose],
+  template: `
+    <form class="dialog" (submit)="$event.preventDefault(); submit()">
+      <h2>{{ question.heading }}</h2>
+      @if (question.text; as text) {
+        <p><cv-prose [text]="text" /></p>
+      }
+      @if (question.field; as field) {
+        <label class="field">
+          {{ field.label }}
+          <input
+            #input
+            class="input"
+            autocomplete="off"
+            [placeholder]="field.placeholder ?? ''"
+            [required]="!field.isOptional"
+            [value]="text()"
+            (focus)="input.select()"
+            (input)="text.set(input.value)"
+          />
+        </label>
+      }
+      @if (failure(); as failure) {
+        <p class="notice bad" role="alert"><cv-prose [text]="failure" /></p>
+      }
+      <footer>
+        <button class="button" type="button" (click)="dialog.close()">Cancel</button>
+        <button class="button" type="submit" [class]="question.isDangerous ? 'danger' : 'primary'">
+          {{ question.action }}
+        </button>
+      </footer>
+    </form>
+  `,
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+class QuestionDialog {
+  protected readonly question = inject<Question>(DIALOG_DATA);
+  protected readonly dialog = inject<DialogRef<string>>(DialogRef);
+  protected readonly text = signal(this.question.field?.value ?? "");
+  protected readonly failure = signal("");
+  private isSubmitting = false;
+
+  protected async submit(): Promise<void> {
+    if (this.isSubmitting) return;
+    this.isSubmitting = true;
+    const text = this.text().trim();
+    try {
+      await this.question.submit?.(text);
+      this.dialog.close(text);
+    } catch (error) {
+      this.failure.set(Failure.from(error).message);
+      this.isSubmitting = false;
+    }
+  }
+}
+
+@Injectable({ providedIn: "root" })
+export class Questions {
+  private readonly dialog = inject(Dialog);
+
+  /** Gives what was typed, which is empty where there is no field, or undefined if the person declines. */
+  ask(question: Question): Promise<string | undefined> {
+    const config = { data: question, ariaLabel: question.heading };
+    return firstValueFrom(this.dialog.open<string>(QuestionDialog, config).closed);
+  }
+
+  async confirm(question: Question): Promise<boolean> {
+    return (await this.ask(question)) !== undefined;
+  }
+}
