@@ -76,16 +76,27 @@ use_mongod() {
     PATH=$PATH:$prefix/bin
 }
 
-# use_node_tools: installs scripts/package.json's tools into the cache, and sets $node_tools to
-# their folder.
-use_node_tools() {
-    require npm "Node.js 20 or later"
-    node_tools=$cache/node-tools
-    if ! cmp -s "$root/scripts/package.json" "$node_tools/installed"; then
-        echo "Installing Node.js packages into $node_tools" >&2
-        mkdir -p "$node_tools"
-        cp "$root/scripts/package.json" "$node_tools/"
-        npm install --prefix "$node_tools" --no-audit --no-fund --loglevel error >&2
-        cp "$root/scripts/package.json" "$node_tools/installed"
+# use_webapp_packages: installs the web app's packages, which include its linters and test tools.
+use_webapp_packages() {
+    require npm "Node.js 20.19 or later"
+    local stamp=$root/webapp/node_modules/.installed
+    if ! cmp -s "$root/webapp/package-lock.json" "$stamp"; then
+        echo "Installing the web app's packages" >&2
+        (cd "$root/webapp" && npm ci --no-audit --no-fund --loglevel error >&2)
+        cp "$root/webapp/package-lock.json" "$stamp"
+    fi
+}
+
+# build_webapp: builds webapp/dist, which the next build of the binary takes in. It does nothing
+# while the sources stand as they were, because a new dist makes cargo link the binary again.
+build_webapp() {
+    use_webapp_packages
+    local stamp=$root/webapp/node_modules/.built sources
+    sources=$(cd "$root/webapp" && find ../schema.graphql ./*.json src public tools -type f \
+        ! -name generated.ts -exec cksum {} + | sort)
+    if [[ ! -f $root/webapp/dist/index.html || $(cat "$stamp" 2>/dev/null) != "$sources" ]]; then
+        echo "Building the web app" >&2
+        (cd "$root/webapp" && npm run --silent build >&2)
+        echo "$sources" >"$stamp"
     fi
 }
