@@ -35,8 +35,12 @@ pub fn list<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String 
 /// A cell or name short enough to quote in a message, on one line.
 pub fn excerpt(text: &str) -> String {
     const MOST_CHARS: usize = 80;
-    let shown = text.chars().take(MOST_CHARS).map(|symbol| if symbol.is_control() { ' ' } else { symbol });
-    shown.chain(text.chars().nth(MOST_CHARS).map(|_| '…')).collect()
+    shortened(text, MOST_CHARS).replace(char::is_control, " ")
+}
+
+/// The first characters of a text, with `…` if there are more.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.chars().take(most).chain(text.chars().nth(most).map(|_| '…')).collect()
 }
 
 #[cfg(test)]

@@ -263,7 +263,21 @@ function tabs(ids, choose) {
   }
 }
 
-const chosenExample = () => examples.find(({ id }) => `#${id}` === location.hash) ?? examples[0];
+/** The query in an address such as `#query=…&variables=…`, in the form of an example. */
+function linkedExample() {
+  const linked = new URLSearchParams(location.hash.slice(1));
+  if (!linked.has("query")) return null;
+  const text = linked.get("variables") ?? "";
+  const example = { id: location.hash.slice(1), query: linked.get("query"), isLinked: true };
+  try {
+    return { ...example, variables: JSON.parse(text) };
+  } catch {
+    // Running it will say what is wrong with them.
+    return { ...example, variablesText: text };
+  }
+}
+
+const chosenExample = () => linkedExample() ?? examples.find(({ id }) => `#${id}` === location.hash) ?? examples[0];
 const editsKey = () => `edits:${chosenExample().id}`;
 
 /** Edits are kept for each example, so that looking at another loses nothing. */
@@ -271,13 +285,14 @@ function openExample() {
   const example = chosenExample();
   for (const item of byId("examples").children) item.ariaCurrent = String(item.hash === `#${example.id}`);
   const edits = JSON.parse(sessionStorage.getItem(editsKey()));
+  const given = example.variables ? JSON.stringify(example.variables, null, 2) : example.variablesText;
   query.value = edits?.query ?? example.query;
-  variables.value = edits?.variables ?? (example.variables ? JSON.stringify(example.variables, null, 2) : "");
-  if (!edits) {
+  variables.value = edits?.variables ?? given ?? "";
+  if (!edits && !example.isLinked) {
     run();
     return;
   }
-  // An edited query may be a mutation, so it waits to be run.
+  // An edited query may be a mutation, and any site can link to one, so it waits to be run.
   setRunning(null);
   answer = null;
   status.textContent = "";
@@ -285,7 +300,9 @@ function openExample() {
     sessionStorage.removeItem(editsKey());
     openExample();
   };
-  result.replaceChildren(note("Your edits were kept. Run the query to see its result."), link("Restore the example", restore));
+  const why = edits ? "Your edits were kept." : "This query came from a link.";
+  result.replaceChildren(note(`${why} Run the query to see its result.`));
+  if (edits) result.append(link("Restore the original", restore));
 }
 
 /** Tab is left alone, so that it still moves the focus. */

@@ -60,6 +60,7 @@ impl Alignment {
             }
             Some(theirs) => on(left.key().to_vec(), theirs)?,
             None => find_join(engine, draft, right, &namesakes, None, settings)?
+                .0
                 .filter(|join| join.columns.len() < right.columns.len() || right.columns.len() == 1)
                 .map(|join| (join.attributes, join.columns, join.matches)),
         };
@@ -152,6 +153,7 @@ fn given_key(
     let mut keyed = right.clone();
     engine.find_keys(&mut keyed, settings, 1)?;
     let join = find_join(engine, draft, &keyed, &Namesakes::default(), None, settings)?
+        .0
         .filter(|join| join.columns.len() == join.attributes.len());
     let found = join.and_then(|join| join.attributes.into_iter().zip(join.columns).find(is_named));
     let file = if ours.is_some() { right.label() } else { left.label() };

@@ -8,7 +8,7 @@ use crate::master::{
     ColumnRecipe, DatasetRecipe, Draft, Join, Joined, Mapping, MappingKind, RecipeError, Shape,
 };
 use crate::profile::{ColumnType, Dataset};
-use crate::propose::{Given, Namesakes, Proposal, Scene, Steer};
+use crate::propose::{Given, Namesakes, Proposal, Scene, Steer, type_doubt};
 use crate::wording::count;
 use crate::{Engine, Error, Result, Settings, names};
 
@@ -82,15 +82,22 @@ impl Engine {
         draft: &Draft,
         dataset: &Dataset,
         choices: &Choices,
+        lists_joins: bool,
         settings: &Settings,
     ) -> Result<(DatasetRecipe, Joined, Account)> {
-        let steer = steer(draft, dataset, choices);
-        let Proposal { join, joined, findings, potential, twin, warning } =
+        let steer = Steer { lists_joins, ..steer(draft, dataset, choices) };
+        let Proposal { join, leads, joined, mut findings, potential, twin, warning } =
             self.propose(draft, dataset, &steer, settings)?;
+        for (column, finding) in dataset.columns.iter().zip(&mut findings) {
+            // A type that was left open is the likely cause of any doubt about the mapping, so it comes first.
+            if choices.columns.get(&column.id).is_none_or(|choice| choice.kind.is_none()) {
+                finding.doubt = type_doubt(column).or(finding.doubt.take());
+            }
+        }
         let mut entry =
             DatasetRecipe { shape: joined.links.shape, as_of: choices.as_of, ..DatasetRecipe::of(dataset) };
         let mut account =
-            Account { findings, potential, warnings: Vec::from_iter(warning), ..Account::default() };
+            Account { findings, potential, leads, warnings: Vec::from_iter(warning), ..Account::default() };
         if let Some(join) = join {
             let attributes =
                 join.attributes.iter().map(|&attribute| draft.attributes[attribute].id.clone()).collect();
@@ -164,7 +171,7 @@ impl Engine {
                             proposed.mapping.is_detail(),
                         ) =>
                 {
-                    proposed.mapping = mapping;
+                    (proposed.mapping, proposed.doubt) = (mapping, None);
                 }
                 Ok(()) => *proposed = scene.measure(position, mapping, "It was chosen by a person.")?,
                 Err(Error::Recipe(error)) => account.problems.push(Problem {
@@ -200,6 +207,7 @@ fn steer(draft: &Draft, dataset: &Dataset, choices: &Choices) -> Steer {
         join: join.filter(|join| Join::fits(join.columns.len(), join.attributes.len())),
         append: choices.join == JoinChoice::Append,
         shape: choices.shape,
+        lists_joins: false,
     }
 }
 

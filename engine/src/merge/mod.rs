@@ -5,6 +5,7 @@ mod choose;
 mod follow;
 mod grain;
 mod report;
+mod review;
 mod sentences;
 mod sources;
 
@@ -13,17 +14,19 @@ use rayon::prelude::*;
 
 pub use choices::{Choices, ColumnChoice, JoinChoice, Problem, ProblemKind};
 pub use report::{
-    AttributeReport, ColumnReport, DatasetReport, JoinReport, MappingReport, MergeReport, SourceReport,
+    AttributeReport, ColumnReport, DatasetReport, JoinCandidate, JoinReport, MappingReport, MergeReport,
+    SourceReport,
 };
+pub use review::Review;
 pub use sources::Input;
 
 use crate::export::{Field, Sheet};
-use crate::master::{DatasetRecipe, Draft, Master, Recipe, file_name_part};
+use crate::master::{DatasetRecipe, Draft, Joined, Master, Recipe, file_name_part};
 use crate::names::{self, Namer};
 use crate::profile::Dataset;
-use crate::propose::{Finding, settle_formats};
+use crate::propose::{Finding, Lead, settle_formats};
 use crate::read::RawFile;
-use crate::{Engine, Result};
+use crate::{Engine, Result, Settings};
 
 /// How one dataset is to be merged.
 #[derive(Clone, Debug)]
@@ -32,6 +35,17 @@ pub enum Plan {
     Follow(DatasetRecipe),
     /// As proposed, but for a person's choices. Data that does not bear those out is a `Problem`.
     Choose(Choices),
+}
+
+type Step = (Dataset, Plan);
+
+/// What a report lists besides what was decided. Each costs passes over the rows.
+#[derive(Clone, Copy)]
+pub struct Alternatives {
+    /// The most keys for a dataset whose key is proposed.
+    pub keys: usize,
+    /// Whether joins are searched for even where a person has chosen one, or none.
+    pub joins: bool,
 }
 
 /// A master, with everything that explains it.
@@ -51,6 +65,7 @@ struct Account {
     potential: Vec<Vec<usize>>,
     /// Distinct keys that matched, and why the join is sound.
     join: Option<(u64, String)>,
+    leads: Vec<Lead>,
     /// The member of which it is a later export.
     supersedes: Option<usize>,
     warnings: Vec<String>,
@@ -59,30 +74,15 @@ struct Account {
 
 impl Engine {
     /// Merges datasets in order. Of `recipe`, only the settings, priority and attributes count.
-    /// Up to `keys` keys are listed for each dataset whose key is proposed.
-    pub fn build(&self, steps: Vec<(Dataset, Plan)>, recipe: &Recipe, keys: usize) -> Result<Merge> {
+    pub fn build(&self, steps: Vec<Step>, recipe: &Recipe, alternatives: Alternatives) -> Result<Merge> {
         let (mut recipe, settings) = (recipe.clone(), &recipe.settings);
-        settings.validate()?;
         self.run(|| {
-            let (mut datasets, plans): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
-            let ready = |(dataset, plan): (&mut Dataset, &Plan)| match plan {
-                Plan::Follow(entry) => self.conform(dataset, entry, settings).map(|()| Vec::new()),
-                Plan::Choose(choices) => self.prepare(dataset, choices, keys, settings),
-            };
-            let problems: Vec<_> = datasets.par_iter_mut().zip(&plans).with_max_len(1).map(ready).collect();
-            let mut problems: Vec<Problem> = problems.into_iter().flatten_ok().try_collect()?;
-            let mut namer = Namer::default();
-            datasets.iter_mut().for_each(|dataset| dataset.name = namer.claim(&dataset.name));
-            let is_open = |plan: &Plan| matches!(plan, Plan::Choose(choices) if choices.columns.values().all(|column| column.kind.is_none()));
-            settle_formats(self, &mut datasets, plans.iter().positions(is_open), settings)?;
-
-            let (mut draft, mut accounts, mut lookups) = (Draft::listing(&recipe.attributes), Vec::new(), Vec::new());
-            for (dataset, plan) in datasets.into_iter().zip(&plans) {
-                self.start(&format!("Merging {}", dataset.name))?;
-                let (entry, joined, mut account) = match plan {
-                    Plan::Follow(entry) => self.follow(&draft, &dataset, entry, settings)?,
-                    Plan::Choose(choices) => self.choose(&draft, &dataset, choices, settings)?,
-                };
+            let (steps, mut problems) = self.ready(steps, alternatives.keys, settings)?;
+            let (mut draft, mut accounts, mut lookups) =
+                (Draft::listing(&recipe.attributes), Vec::new(), Vec::new());
+            for (dataset, plan) in steps {
+                let (entry, joined, mut account) =
+                    self.decide(&draft, &dataset, &plan, alternatives.joins, settings)?;
                 draft.add(dataset, entry, joined)?;
                 lookups.extend(lookups_of_last(&draft, &account.findings)?);
                 place_in_priority(&mut recipe.priority, &draft, account.supersedes);
@@ -96,6 +96,41 @@ impl Engine {
             let report = MergeReport::new(self, &master, &accounts, &recipe)?;
             Ok(Merge { report, recipe, problems, master, lookups })
         })
+    }
+
+    /// Gives each dataset its name, types and key.
+    fn ready(&self, steps: Vec<Step>, keys: usize, settings: &Settings) -> Result<(Vec<Step>, Vec<Problem>)> {
+        settings.validate()?;
+        let (mut datasets, plans): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
+        let ready = |(dataset, plan): (&mut Dataset, &Plan)| match plan {
+            Plan::Follow(entry) => self.conform(dataset, entry, settings).map(|()| Vec::new()),
+            Plan::Choose(choices) => self.prepare(dataset, choices, keys, settings),
+        };
+        let problems: Vec<_> = datasets.par_iter_mut().zip(&plans).with_max_len(1).map(ready).collect();
+        let problems = problems.into_iter().flatten_ok().try_collect()?;
+        let mut namer = Namer::default();
+        datasets.iter_mut().for_each(|dataset| dataset.name = namer.claim(&dataset.name));
+        let is_open = |plan: &Plan| match plan {
+            Plan::Choose(choices) => choices.columns.values().all(|column| column.kind.is_none()),
+            Plan::Follow(_) => false,
+        };
+        settle_formats(self, &mut datasets, plans.iter().positions(is_open), settings)?;
+        Ok((datasets.into_iter().zip(plans).collect(), problems))
+    }
+
+    fn decide(
+        &self,
+        draft: &Draft,
+        dataset: &Dataset,
+        plan: &Plan,
+        lists_joins: bool,
+        settings: &Settings,
+    ) -> Result<(DatasetRecipe, Joined, Account)> {
+        self.start(&format!("Merging {}", dataset.name))?;
+        match plan {
+            Plan::Follow(entry) => self.follow(draft, dataset, entry, settings),
+            Plan::Choose(choices) => self.choose(draft, dataset, choices, lists_joins, settings),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Account;
 use crate::master::{AttributeId, MappingKind, Master, Member, Recipe, Shape, Survivorship};
 use crate::profile::{ColumnProfile, ColumnType, Profile};
-use crate::propose::Evidence;
+use crate::propose::{Evidence, Lead};
 use crate::values::KeyForm;
 use crate::wording::{count, number, percent};
 use crate::{Engine, Result};
@@ -64,6 +64,9 @@ pub struct DatasetReport {
     pub profile: Profile<ColumnReport>,
     /// There is none if no row found a record.
     pub join: Option<JoinReport>,
+    /// The joins that the search found, best first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub join_candidates: Vec<JoinCandidate>,
     pub new_records: u64,
     /// Rows that are kept as details.
     pub details: u64,
@@ -73,8 +76,21 @@ pub struct DatasetReport {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+pub struct JoinCandidate {
+    pub columns: Vec<String>,
+    pub column_ids: Vec<String>,
+    pub attributes: Vec<String>,
+    pub matched_keys: u64,
+    /// Why it is sound, or that it may be an accident.
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct JoinReport {
     pub columns: Vec<String>,
+    #[serde(default)]
+    pub column_ids: Vec<String>,
     pub attributes: Vec<String>,
     /// Rows of this file that found a record.
     pub matched_rows: u64,
@@ -105,6 +121,9 @@ pub struct MappingReport {
     /// Whether only the details hold it.
     pub detail: bool,
     pub evidence: Evidence,
+    /// Why a person should look at the column. There is none if the suggestion is safe, or was their choice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
 }
 
 impl MergeReport {
@@ -215,6 +234,7 @@ impl DatasetReport {
                     into,
                     detail: mapping.is_detail(),
                     evidence: account.findings[position].evidence.clone(),
+                    doubt: account.findings[position].doubt.clone(),
                 },
             })
         };
@@ -224,6 +244,7 @@ impl DatasetReport {
         let join = recipe.join.as_ref().zip(account.join.as_ref()).filter(|_| matched_rows > 0).map(
             |(join, (keys, reason))| JoinReport {
                 columns: dataset.names(&join.columns.iter().filter_map(|id| dataset.find(id)).collect_vec()),
+                column_ids: join.columns.clone(),
                 attributes: names(&join.attributes),
                 matched_rows,
                 matched_keys: *keys,
@@ -238,10 +259,22 @@ impl DatasetReport {
                 ),
             },
         );
+        let candidate = |lead: &Lead| JoinCandidate {
+            columns: dataset.names(&lead.columns),
+            column_ids: dataset.ids(&lead.columns),
+            attributes: lead
+                .attributes
+                .iter()
+                .map(|&at| master.name(&master.draft.attributes[at].id))
+                .collect(),
+            matched_keys: lead.keys,
+            reason: lead.reason.clone(),
+        };
         Ok(Self {
             name: recipe.name.clone(),
             profile,
             join,
+            join_candidates: account.leads.iter().map(candidate).collect(),
             new_records: links.new_records(),
             details: links.details().len() as u64,
             supersedes: account.supersedes.map(|earlier| master.draft.members[earlier].recipe.name.clone()),

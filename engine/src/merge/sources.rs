@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Choices, JoinChoice, Merge, Plan};
+use super::{Alternatives, Choices, JoinChoice, Merge, Plan};
 use crate::master::{DatasetRecipe, Recipe, RecipeError};
 use crate::read::ReadOptions;
 use crate::{Engine, Error, Result, Settings, names};
@@ -51,7 +51,7 @@ impl Engine {
         let merge = self.build(
             datasets.into_iter().collect::<Result<Vec<_>>>()?.into_iter().zip(plans).collect(),
             &recipe,
-            1,
+            Alternatives { keys: 1, joins: false },
         )?;
         let folded = |names: &[String]| names.iter().map(|name| names::folded(name)).collect_vec();
         let is_used = merge

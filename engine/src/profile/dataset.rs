@@ -112,15 +112,22 @@ impl TypedColumn {
         self.format.date_order.is_none() && self.tally.order_is_open()
     }
 
-    /// The first cells that keep a column of nearly all numbers or dates from having that type.
-    pub fn exceptions(&self) -> Result<Vec<(Row, String)>> {
+    /// For text that is nearly all "numbers" or "dates": which of the two, and how many cells are not.
+    pub fn nearly_typed(&self) -> Option<(&'static str, u64)> {
         let fitting = self.format.fitting(self.values.matches_as, &self.tally);
         let nearly =
             self.format.base == BaseType::Text && reaches(fitting, self.tally.values, NEARLY_TYPED_PERCENT);
-        if nearly && fitting < self.tally.values && self.tally.padded == 0 {
-            return self.format.exceptions(self.values.matches_as, &self.raw, EXCEPTIONS_LISTED);
+        let what = if self.values.matches_as.is_date() { "dates" } else { "numbers" };
+        (nearly && fitting < self.tally.values && self.tally.padded == 0)
+            .then(|| (what, self.tally.values - fitting))
+    }
+
+    /// The first cells that keep a column of nearly all numbers or dates from having that type.
+    pub fn exceptions(&self) -> Result<Vec<(Row, String)>> {
+        match self.nearly_typed() {
+            Some(_) => self.format.exceptions(self.values.matches_as, &self.raw, EXCEPTIONS_LISTED),
+            None => Ok(Vec::new()),
         }
-        Ok(Vec::new())
     }
 }
 
@@ -264,10 +271,7 @@ impl Dataset {
                 warnings.push(format!("`{name}` has long numbers with an exponent, such as a spreadsheet makes of ids. Their last digits may be lost"));
             }
             let exceptions = column.exceptions()?;
-            if !exceptions.is_empty() {
-                let what = if column.values.matches_as.is_date() { "dates" } else { "numbers" };
-                let others =
-                    column.tally.values - column.format.fitting(column.values.matches_as, &column.tally);
+            if let Some((what, others)) = column.nearly_typed().filter(|_| !exceptions.is_empty()) {
                 let examples = exceptions
                     .iter()
                     .unique_by(|(_, text)| text)

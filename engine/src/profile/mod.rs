@@ -2,12 +2,14 @@
 
 mod dataset;
 mod keys;
+mod preview;
 mod report;
 mod role;
 mod statistics;
 
 pub use dataset::{ColumnType, Dataset, TypedColumn};
 pub use keys::KeyCandidate;
+pub use preview::{Bucket, Preview};
 pub use report::{ColumnProfile, Profile};
 pub use role::{Role, is_generic, is_named_as_id};
 pub use statistics::Statistics;

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::evidence::{Agreement, EXAMPLES};
+use super::evidence::Agreement;
 use super::sampled::Sampled;
-use super::{Evidence, Finding, Findings, Scene, same};
+use super::{Dissent, Evidence, Finding, Findings, Scene, same};
 use crate::Result;
 use crate::master::{Mapping, MappingKind, Sections};
 use crate::table::Row;
@@ -89,14 +89,19 @@ fn finding(scene: &Scene, column: usize, way: Sections, parts: &[(usize, Agreeme
         .min_by(|a, b| a.share().total_cmp(&b.share()))
         .cloned()
         .unwrap_or_default();
-    let examples =
-        parts.iter().map(|(attribute, agreement)| scene.examples(column, *attribute, agreement)).flatten_ok();
+    let dissent = parts
+        .iter()
+        .map(|(attribute, seen)| Dissent::Attribute {
+            attribute: *attribute,
+            records: seen.differing.clone(),
+        })
+        .collect_vec();
     let names =
         list(parts.iter().map(|(attribute, _)| format!("`{}`", scene.draft.attributes[*attribute].id)));
     let evidence = Evidence {
         compared: weakest.compared,
         agreeing: weakest.agreeing,
-        examples: examples.take(EXAMPLES).try_collect()?,
+        examples: scene.examples(column, &dissent)?,
         reason: format!(
             "Its sections are {names}. The one that agrees least does so in {}.",
             weakest.phrase()
@@ -106,6 +111,7 @@ fn finding(scene: &Scene, column: usize, way: Sections, parts: &[(usize, Agreeme
     Ok(Finding {
         mapping: Mapping { separators: Some(way.separators.to_owned()), ..mapping },
         evidence,
-        lookup: Vec::new(),
+        dissent,
+        ..Finding::default()
     })
 }

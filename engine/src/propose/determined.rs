@@ -5,8 +5,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::chance::{SURPRISING, Trial};
-use super::evidence::EXAMPLES;
-use super::{Evidence, Example, Finding, Findings, Scene};
+use super::{Dissent, Evidence, Finding, Findings, Scene};
 use crate::Result;
 use crate::master::MappingKind;
 use crate::plans::{Dependency, Keys};
@@ -114,21 +113,26 @@ fn finding(scene: &Scene, column: usize, attribute: usize, dependency: Dependenc
         percent(agreeing, compared),
         count(compared, "row"),
     );
-    let examples =
-        if agreeing < compared { violations(scene, column, attribute, &lookup)? } else { Vec::new() };
-    let evidence = Evidence { compared, agreeing, examples, reason };
-    Ok(Finding { mapping: scene.mapping(MappingKind::Determined, &[attribute]), evidence, lookup })
+    let dissent =
+        if agreeing < compared { vec![violations(scene, column, attribute, &lookup)?] } else { Vec::new() };
+    let evidence = Evidence { compared, agreeing, examples: scene.examples(column, &dissent)?, reason };
+    Ok(Finding {
+        mapping: scene.mapping(MappingKind::Determined, &[attribute]),
+        evidence,
+        dissent,
+        lookup,
+        doubt: None,
+    })
 }
 
-fn violations(scene: &Scene, column: usize, attribute: usize, lookup: &[u32]) -> Result<Vec<Example>> {
+fn violations(scene: &Scene, column: usize, attribute: usize, lookup: &[u32]) -> Result<Dissent> {
     let [determinant, dependent] = cells(scene, column, attribute)?;
     let (planner, keys) = (&scene.engine.planner, Keys::new([&determinant], KeyForm::Exact));
     let lines = keys.take(lookup)?;
     let line_of = planner.matches(&keys, &lines, &planner.groups(&lines)?)?;
     let model_of =
         line_of.iter().map(|&line| lookup.get(line as usize).copied().unwrap_or(NO_ROW)).collect_vec();
-    let example = |record: u32| {
-        scene.example(column, record, scene.joined.aligned[column].shown.cell(model_of[record as usize])?)
-    };
-    differences(&dependent, &dependent.take(&model_of)?)?.into_iter().take(EXAMPLES).map(example).collect()
+    let records = differences(&dependent, &dependent.take(&model_of)?)?;
+    let models = records.iter().map(|&record| model_of[record as usize]).collect();
+    Ok(Dissent::Lookup { records, models })
 }

@@ -1,6 +1,5 @@
 //! Why a column was mapped as it was, as data that every interface renders.
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Scene};
@@ -9,8 +8,6 @@ use crate::master::{Mapping, MappingKind, Shape};
 use crate::table::{Column, NO_ROW, Row};
 use crate::values::{Verdict, verdicts};
 use crate::wording::{count, percent};
-
-pub(super) const EXAMPLES: usize = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,7 +39,7 @@ pub(super) struct Agreement {
     pub agreeing: u64,
     /// Rows that have at least one of the two values.
     pub either: u64,
-    /// The first records that differ.
+    /// The records that differ.
     pub differing: Vec<Row>,
 }
 
@@ -71,33 +68,11 @@ impl Scene<'_> {
             found.either += u64::from(verdict != Verdict::BothEmpty && row != NO_ROW);
             found.compared += u64::from(matches!(verdict, Verdict::Agree | Verdict::Differ));
             found.agreeing += u64::from(verdict == Verdict::Agree);
-            if verdict == Verdict::Differ && found.differing.len() < EXAMPLES {
+            if verdict == Verdict::Differ {
                 found.differing.push(record);
             }
         }
         Ok(found)
-    }
-
-    pub(super) fn example(&self, column: usize, record: Row, expected: String) -> Result<Example> {
-        let key: Vec<String> =
-            self.draft.key_columns(&self.draft.key).iter().map(|key| key.cell(record)).try_collect()?;
-        let value = self.joined.aligned[column].shown.cell(record)?;
-        Ok(Example {
-            row: self.joined.links.row_of[record as usize] + 1,
-            key: key.join(", "),
-            value,
-            expected,
-        })
-    }
-
-    pub(super) fn examples(
-        &self,
-        column: usize,
-        attribute: usize,
-        agreement: &Agreement,
-    ) -> Result<Vec<Example>> {
-        let master = &self.draft.attributes[attribute].values.shown;
-        agreement.differing.iter().map(|&record| self.example(column, record, master.cell(record)?)).collect()
     }
 
     pub(super) fn join_column(&self, column: usize, attribute: usize) -> Result<Finding> {
@@ -105,7 +80,7 @@ impl Scene<'_> {
         let compared = known as u64 - self.joined.aligned[column].matched.resized(known)?.count_empty()?;
         let reason = "The rows are joined on it.".to_owned();
         let evidence = Evidence { compared, agreeing: compared, examples: Vec::new(), reason };
-        Ok(Finding { mapping: self.mapping(MappingKind::Same, &[attribute]), evidence, lookup: Vec::new() })
+        Ok(Finding { mapping: self.mapping(MappingKind::Same, &[attribute]), evidence, ..Finding::default() })
     }
 
     pub(super) fn detail(&self, column: usize) -> Finding {
@@ -120,7 +95,7 @@ impl Scene<'_> {
             None => "Only the details hold it.".to_owned(),
         };
         let mapping = Mapping { detail: Some(true), ..Mapping::default() };
-        Finding { mapping, evidence: Evidence { reason, ..Evidence::default() }, lookup: Vec::new() }
+        Finding { mapping, evidence: Evidence { reason, ..Evidence::default() }, ..Finding::default() }
     }
 
     pub(super) fn unmatched(&self, column: usize, potential: &[usize]) -> Finding {

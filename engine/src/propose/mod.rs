@@ -6,6 +6,8 @@ mod by_name;
 mod chance;
 mod composite;
 mod determined;
+mod dissent;
+mod doubt;
 mod evidence;
 mod join;
 mod open_formats;
@@ -17,8 +19,10 @@ mod unjoined;
 use itertools::Itertools;
 
 pub(crate) use by_name::{Namesakes, compatible};
+pub(crate) use dissent::Dissent;
+pub(crate) use doubt::type_doubt;
 pub use evidence::{Evidence, Example};
-pub(crate) use join::{Chosen, Given, find_join};
+pub(crate) use join::{Chosen, Given, Lead, find_join};
 pub(crate) use open_formats::settle_formats;
 pub(crate) use sampled::JoinedSample;
 
@@ -32,6 +36,9 @@ use crate::{Engine, Result, Settings};
 pub(crate) struct Finding {
     pub mapping: Mapping,
     pub evidence: Evidence,
+    pub dissent: Vec<Dissent>,
+    /// Why a person should look at it. Only what was proposed has one.
+    pub doubt: Option<String>,
     /// For a DETERMINED column, one record per value of its determinant.
     pub lookup: Vec<Row>,
 }
@@ -56,6 +63,8 @@ const RULES: [fn(&Scene, &mut Findings) -> Result<()>; 4] =
 
 pub(crate) struct Proposal {
     pub join: Option<Chosen>,
+    /// The joins that the search found, best first.
+    pub leads: Vec<Lead>,
     pub joined: Joined,
     pub findings: Vec<Finding>,
     /// For each column, attributes by position, best first.
@@ -72,6 +81,8 @@ pub(crate) struct Steer {
     pub join: Option<Given>,
     pub append: bool,
     pub shape: Option<Shape>,
+    /// Whether to search for joins even so, only to list them.
+    pub lists_joins: bool,
 }
 
 impl Engine {
@@ -83,11 +94,11 @@ impl Engine {
         settings: &Settings,
     ) -> Result<Proposal> {
         let mut namesakes = Namesakes::new(draft, dataset, settings)?;
-        let join = if steer.append {
-            None
-        } else {
-            find_join(self, draft, dataset, &namesakes, steer.join.as_ref(), settings)?
-        };
+        let search = |given| find_join(self, draft, dataset, &namesakes, given, settings);
+        let (join, mut leads) = if steer.append { (None, Vec::new()) } else { search(steer.join.as_ref())? };
+        if steer.lists_joins && (steer.append || steer.join.is_some()) {
+            leads = search(None)?.1;
+        }
         let join = join.map(|join| Chosen { shape: steer.shape.unwrap_or(join.shape), ..join });
         let joined = match &join {
             Some(join) => Joined::on(draft, dataset, &join.matches, join.shape)?,
@@ -119,11 +130,14 @@ impl Engine {
         }
         RULES.iter().try_for_each(|rule| rule(&scene, &mut findings))?;
         let potential = scene.potential_matches();
-        let findings = findings.into_iter().zip(&potential).enumerate();
-        let findings = findings
-            .map(|(column, (found, potential))| found.unwrap_or_else(|| scene.unmatched(column, potential)))
-            .collect();
-        Ok(Proposal { join, findings, potential, twin: namesakes.twin, warning, joined })
+        let judge = |(column, found): (usize, Option<Finding>)| {
+            let found = found.unwrap_or_else(|| scene.unmatched(column, &potential[column]));
+            let joins = join.as_ref().is_some_and(|join| join.columns.contains(&column));
+            let doubt = if joins { None } else { scene.doubt(column, &found, &potential[column]) };
+            Finding { doubt, ..found }
+        };
+        let findings = findings.into_iter().enumerate().map(judge).collect();
+        Ok(Proposal { join, leads, findings, potential, twin: namesakes.twin, warning, joined })
     }
 }
 

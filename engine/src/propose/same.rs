@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::chance::{SURPRISING, Trial};
 use super::evidence::Agreement;
 use super::sampled::Sampled;
-use super::{Evidence, Finding, Findings, Scene, compatible};
+use super::{Dissent, Evidence, Finding, Findings, Scene, compatible};
 use crate::master::MappingKind;
 use crate::settings::reaches;
 use crate::table::NO_ROW;
@@ -18,7 +18,7 @@ const LIFT: f64 = 0.75;
 /// With chance this high, the few rows that could tell are likely to be outside the sample.
 const NEARLY_CONSTANT: f64 = 0.9;
 /// Fewer compared rows than this say too little to overrule equal names.
-const TOO_FEW: u64 = 5;
+pub(super) const TOO_FEW: u64 = 5;
 /// Attributes confirmed for one column, besides those of its own name.
 const MOST_CONFIRMED: usize = 3;
 
@@ -178,7 +178,13 @@ fn finding(scene: &Scene, column: usize, attribute: usize, agreement: &Agreement
         (false, 0) => format!("No row has both its value and that of `{id}`."),
         (false, _) => format!("It agrees with `{id}` in {}.", agreement.phrase()),
     };
-    let examples = scene.examples(column, attribute, agreement)?;
+    let dissent = vec![Dissent::Attribute { attribute, records: agreement.differing.clone() }];
+    let examples = scene.examples(column, &dissent)?;
     let evidence = Evidence { compared: agreement.compared, agreeing: agreement.agreeing, examples, reason };
-    Ok(Finding { mapping: scene.mapping(MappingKind::Same, &[attribute]), evidence, lookup: Vec::new() })
+    Ok(Finding {
+        mapping: scene.mapping(MappingKind::Same, &[attribute]),
+        evidence,
+        dissent,
+        ..Finding::default()
+    })
 }

@@ -58,6 +58,9 @@ pub struct Reading {
     pub encoding: String,
     pub quote: Option<String>,
     pub sheet: Option<String>,
+    /// All the sheets of a workbook, the hidden ones last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sheets: Vec<String>,
     /// The first of the lines that are neither the header, a row nor a reject, and always the trailer.
     pub left_out: Vec<LeftOut>,
     pub left_out_count: u64,
@@ -72,6 +75,7 @@ impl Default for Reading {
             encoding: encoding_rs::UTF_8.name().to_owned(),
             quote: None,
             sheet: None,
+            sheets: Vec::new(),
             left_out: Vec::new(),
             left_out_count: 0,
         }

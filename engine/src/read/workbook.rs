@@ -35,18 +35,22 @@ pub fn read(job: Job, source: &Source) -> Result<RawFile> {
     let names = sheets.map(|sheet| sheet.name.clone()).collect_vec();
     let quoted = |name: &String| format!("`{name}`");
 
-    if let Some(wanted) = &job.options.sheet {
-        let Some(name) = names.iter().find(|name| name.to_lowercase() == wanted.to_lowercase()) else {
-            let known = list(names.iter().map(quoted));
-            return Err(job.error(Cause::UnknownSheet { name: wanted.clone(), known }));
-        };
-        return read_sheet(job, source, &mut workbook, name);
-    }
-    let mut file = first_table(job, source, &mut workbook, &names)?;
-    if let Some(chosen) = file.reading.sheet.as_ref().filter(|_| names.len() > 1) {
+    let mut file = match &job.options.sheet {
+        Some(wanted) => {
+            let Some(name) = names.iter().find(|name| name.to_lowercase() == wanted.to_lowercase()) else {
+                let known = list(names.iter().map(quoted));
+                return Err(job.error(Cause::UnknownSheet { name: wanted.clone(), known }));
+            };
+            read_sheet(job, source, &mut workbook, name)?
+        }
+        None => first_table(job, source, &mut workbook, &names)?,
+    };
+    let is_guess = job.options.sheet.is_none() && names.len() > 1;
+    if let Some(chosen) = file.reading.sheet.as_ref().filter(|_| is_guess) {
         let others = list(names.iter().filter(|&name| name != chosen).map(quoted));
         file.warnings.push(format!("the sheet `{chosen}` was read, and not {others}. Choose with --sheet"));
     }
+    file.reading.sheets = names;
     Ok(file)
 }
 

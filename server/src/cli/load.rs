@@ -18,10 +18,12 @@ use crate::limits;
 const EXAMPLES: &str = "\
 Examples:
   converge load front.csv risk.csv ledger.csv --entity Trades --server http://localhost:8080
-  converge load exports/ --entity Trades";
+  converge load exports/ --entity Trades
+  converge load --samples";
 const LOAD: &str = "mutation($entity: String!, $files: [Upload!]!, $reading: [ReadingInput!]!) {
     loadDatasets(entity: $entity, files: $files, reading: $reading) { id }
 }";
+const LOAD_SAMPLES: &str = "mutation { loadSamples { id entity { name } } }";
 const WAIT: &str = "query($id: ID!) { job(id: $id) { finished(timeout: 1) { state error { message } progress { step } version } } }";
 const RESULT: &str = "query($name: String!, $version: Int!) { entity(name: $name, version: $version) {
     name version recordCount conflictCount datasets(first: 10000) { totalCount nodes { fileName warnings } }
@@ -36,12 +38,16 @@ const FILES_AT_ONCE: usize = limits::FILES_PER_REQUEST / 2;
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// In merge order
-    #[arg(required = true, value_name = "FILE_OR_DIR")]
+    #[arg(required_unless_present = "samples", value_name = "FILE_OR_DIR")]
     paths: Vec<PathBuf>,
 
     /// The entity's name. It is created if it is missing
-    #[arg(long, value_name = "NAME")]
-    entity: String,
+    #[arg(long, required_unless_present = "samples", value_name = "NAME")]
+    entity: Option<String>,
+
+    /// Load the five sample entities in place of files. A name that is taken is passed over
+    #[arg(long, conflicts_with_all = ["paths", "entity"])]
+    samples: bool,
 
     /// The server's address
     #[arg(long, env = "CONVERGE_SERVER", value_name = "URL", default_value = "http://localhost:8080")]
@@ -56,6 +62,20 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let server = Server::new(context, arguments)?;
+    let Some(name) = &arguments.entity else {
+        let loaded = runtime.block_on(server.load_samples())?;
+        let loaded = loaded.iter().map(|entity| Loaded::of(entity, &[])).collect_vec();
+        return context.outcome(&json!({ "entities": loaded }), || {
+            let mut report = Report::default();
+            loaded.iter().for_each(|entity| entity.describe(&mut report));
+            if loaded.is_empty() {
+                report.line("No sample was loaded, because the server has an entity with the name of each.");
+            }
+            report
+        });
+    };
     let paths: Vec<PathBuf> = arguments.paths.iter().map(|path| files_at(path)).flatten_ok().try_collect()?;
     let inputs = arguments.reading.inputs(&paths)?;
     if inputs.iter().any(|input| input.reading.set_aside_bad_rows.is_some()) {
@@ -64,41 +84,60 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
                 .to_owned(),
         ));
     }
-    let entity = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?
-        .block_on(load(context, arguments, &inputs))?;
     let names = paths.iter().filter_map(|path| path.file_name()?.to_str()).collect_vec();
-    let datasets = entity["datasets"]["nodes"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|dataset| names.iter().any(|name| dataset["fileName"] == *name));
-    let warnings = datasets
-        .flat_map(|dataset| {
-            dataset["warnings"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(|warning| format!("{}: {}", text(&dataset["fileName"]), text(warning)))
-        })
-        .collect_vec();
-    let [records, conflicts, datasets] =
-        [&entity["recordCount"], &entity["conflictCount"], &entity["datasets"]["totalCount"]]
-            .map(|count| count.as_u64().unwrap_or_default());
-    let printed = json!({ "entity": entity["name"], "version": entity["version"], "records": records, "conflicts": conflicts, "datasets": datasets, "warnings": warnings });
-    context.outcome(&printed, || {
+    let loaded = Loaded::of(&runtime.block_on(server.load(name, &inputs))?, &names);
+    context.outcome(&loaded, || {
         let mut report = Report::default();
-        report.heading(&format!("{}, version {}", text(&entity["name"]), entity["version"]));
-        report.line(&format!(
-            "{} from {}, with {}.",
-            count(records, "record"),
-            count(datasets, "dataset"),
-            count(conflicts, "conflict")
-        ));
-        warnings.iter().for_each(|warning| report.warning(warning));
+        loaded.describe(&mut report);
         report
     })
+}
+
+/// An entity, once its files are in.
+#[derive(serde::Serialize)]
+struct Loaded {
+    entity: String,
+    version: u64,
+    records: u64,
+    conflicts: u64,
+    datasets: u64,
+    warnings: Vec<String>,
+}
+
+impl Loaded {
+    /// It has the warnings of the files with these names.
+    fn of(entity: &Value, names: &[&str]) -> Self {
+        let datasets =
+            items(&entity["datasets"]["nodes"]).filter(|it| names.contains(&text(&it["fileName"])));
+        let warnings = datasets.flat_map(|dataset| {
+            items(&dataset["warnings"])
+                .map(|warning| format!("{}: {}", text(&dataset["fileName"]), text(warning)))
+        });
+        let number = |value: &Value| value.as_u64().unwrap_or_default();
+        Self {
+            entity: text(&entity["name"]).to_owned(),
+            version: number(&entity["version"]),
+            records: number(&entity["recordCount"]),
+            conflicts: number(&entity["conflictCount"]),
+            datasets: number(&entity["datasets"]["totalCount"]),
+            warnings: warnings.collect(),
+        }
+    }
+
+    fn describe(&self, report: &mut Report) {
+        report.heading(&format!("{}, version {}", self.entity, self.version));
+        report.line(&format!(
+            "{} from {}, with {}.",
+            count(self.records, "record"),
+            count(self.datasets, "dataset"),
+            count(self.conflicts, "conflict")
+        ));
+        self.warnings.iter().for_each(|warning| report.warning(warning));
+    }
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
 }
 
 fn text(value: &Value) -> &str {
@@ -123,45 +162,72 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     }
 }
 
-/// Gives the entity as it is once the last file is in.
-async fn load(context: &Context, arguments: &Arguments, inputs: &[Input]) -> Result<Value> {
-    let is_local =
-        arguments.server.host_str().is_some_and(|host| matches!(host, "localhost" | "127.0.0.1" | "[::1]"));
-    // Files for this machine never go by way of a proxy, nor any file to where a redirect leads.
-    let client = Client::builder().redirect(reqwest::redirect::Policy::none());
-    let client = if is_local { client.no_proxy() } else { client }
-        .build()
-        .map_err(|cause| unreachable(arguments, &cause))?;
-    let post = || {
-        let request = client.post(format!(
-            "{}/graphql",
-            arguments.server.as_str().trim_end_matches('/').trim_end_matches("/graphql")
-        ));
-        arguments.token.iter().fold(request.header("GraphQL-Preflight", "1"), RequestBuilder::bearer_auth)
-    };
-    let mut version = Value::Null;
-    for batch in inputs.chunks(FILES_AT_ONCE) {
-        context.engine.start(&format!("Uploading {}", count(batch.len(), "file")))?;
-        let id = send(arguments, post().multipart(form(&arguments.entity, batch).await?)).await?["loadDatasets"]["id"].take();
-        version = loop {
-            let mut job = send(arguments, post().json(&json!({ "query": WAIT, "variables": { "id": id } })))
-                .await?["job"]["finished"]
-                .take();
+struct Server<'a> {
+    context: &'a Context,
+    arguments: &'a Arguments,
+    client: Client,
+}
+
+impl<'a> Server<'a> {
+    fn new(context: &'a Context, arguments: &'a Arguments) -> Result<Self> {
+        let is_local = arguments
+            .server
+            .host_str()
+            .is_some_and(|host| matches!(host, "localhost" | "127.0.0.1" | "[::1]"));
+        // Files for this machine never go by way of a proxy, nor any file to where a redirect leads.
+        let client = Client::builder().redirect(reqwest::redirect::Policy::none());
+        let client = if is_local { client.no_proxy() } else { client }
+            .build()
+            .map_err(|cause| unreachable(arguments, &cause))?;
+        Ok(Self { context, arguments, client })
+    }
+
+    fn post(&self) -> RequestBuilder {
+        let address = self.arguments.server.as_str().trim_end_matches('/').trim_end_matches("/graphql");
+        let request = self.client.post(format!("{address}/graphql")).header("GraphQL-Preflight", "1");
+        self.arguments.token.iter().fold(request, RequestBuilder::bearer_auth)
+    }
+
+    async fn ask(&self, query: &str, variables: Value) -> Result<Value> {
+        send(self.arguments, self.post().json(&json!({ "query": query, "variables": variables }))).await
+    }
+
+    /// Gives the entity as it is once the last file is in.
+    async fn load(&self, name: &str, inputs: &[Input]) -> Result<Value> {
+        let mut version = Value::Null;
+        for batch in inputs.chunks(FILES_AT_ONCE) {
+            self.context.engine.start(&format!("Uploading {}", count(batch.len(), "file")))?;
+            let queued = send(self.arguments, self.post().multipart(form(name, batch).await?)).await?;
+            version = self.wait(&queued["loadDatasets"]).await?;
+        }
+        self.entity(name, version).await
+    }
+
+    /// Gives the entities that were created.
+    async fn load_samples(&self) -> Result<Vec<Value>> {
+        let (queued, mut entities) = (self.ask(LOAD_SAMPLES, json!({})).await?, Vec::new());
+        for job in items(&queued["loadSamples"]) {
+            entities.push(self.entity(text(&job["entity"]["name"]), self.wait(job).await?).await?);
+        }
+        Ok(entities)
+    }
+
+    /// Gives the version that the job published.
+    async fn wait(&self, job: &Value) -> Result<Value> {
+        loop {
+            let mut job = self.ask(WAIT, json!({ "id": job["id"] })).await?["job"]["finished"].take();
             match text(&job["state"]) {
-                "SUCCEEDED" => break job["version"].take(),
-                "QUEUED" => context.engine.start("Waiting for the server")?,
-                "RUNNING" => context.engine.start(text(&job["progress"]["step"]))?,
+                "SUCCEEDED" => return Ok(job["version"].take()),
+                "QUEUED" => self.context.engine.start("Waiting for the server")?,
+                "RUNNING" => self.context.engine.start(text(&job["progress"]["step"]))?,
                 _ => return Err(Error::Refused(text(&job["error"]["message"]).to_owned())),
             }
-        };
+        }
     }
-    Ok(send(
-        arguments,
-        post()
-            .json(&json!({ "query": RESULT, "variables": { "name": arguments.entity, "version": version } })),
-    )
-    .await?["entity"]
-        .take())
+
+    async fn entity(&self, name: &str, version: Value) -> Result<Value> {
+        Ok(self.ask(RESULT, json!({ "name": name, "version": version })).await?["entity"].take())
+    }
 }
 
 async fn form(entity: &str, inputs: &[Input]) -> Result<Form> {

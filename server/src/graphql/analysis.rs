@@ -1,7 +1,7 @@
 //! What a file is and how it merges, the same for a draft and for an accepted dataset.
 
 use async_graphql::{Object, SimpleObject};
-use converge_engine::merge::{ColumnReport, DatasetReport};
+use converge_engine::merge::{self, ColumnReport, DatasetReport};
 use converge_engine::{Example, profile};
 
 use super::enums::{ColumnType, DateOrder, DecimalMark, MappingKind, Shape};
@@ -11,6 +11,16 @@ use crate::error::{Result, in_api_words};
 use crate::limits::DEFAULT_PAGE;
 
 pub struct Analysis<'a>(pub &'a DatasetReport);
+
+impl Analysis<'_> {
+    /// Not every stored report has the ids of a key's or a join's columns, but each has their names.
+    fn ids(&self, stored: &[String], names: &[String]) -> Vec<String> {
+        let id = |name: &String| {
+            Some(self.0.profile.columns.iter().find(|it| it.profile.name == *name)?.profile.id.clone())
+        };
+        if stored.is_empty() { names.iter().filter_map(id).collect() } else { stored.to_vec() }
+    }
+}
 
 /// What a file is, and how it merges, with the evidence.
 #[Object(name = "Proposal")]
@@ -34,6 +44,11 @@ impl<'a> Analysis<'a> {
             delimiter: reading.delimiter,
             quote: reading.quote,
             encoding: reading.encoding,
+            sheets: if reading.sheets.is_empty() {
+                Vec::from_iter(reading.sheet.clone())
+            } else {
+                reading.sheets
+            },
             sheet: reading.sheet,
             left_out: left_out.collect(),
             left_out_count: reading.left_out_count,
@@ -47,12 +62,22 @@ impl<'a> Analysis<'a> {
 
     /// Its key, and in a draft up to four others. Each was checked on all rows.
     async fn key_candidates(&self) -> Vec<KeyCandidate> {
-        self.0.profile.key_candidates.iter().cloned().map(KeyCandidate::from).collect()
+        let candidate = |key: profile::KeyCandidate| KeyCandidate {
+            column_ids: self.ids(&key.column_ids, &key.columns),
+            columns: key.columns,
+            unique: key.unique,
+            repeated_rows: key.repeated_rows,
+            empty_rows: key.empty_rows,
+            offending_rows: key.offenders.iter().map(|offender| offender.row).collect(),
+            reason: key.reason,
+        };
+        self.0.profile.key_candidates.iter().cloned().map(candidate).collect()
     }
 
     /// How its rows find records. Null if none does.
     async fn join(&self) -> Option<Join> {
         self.0.join.clone().map(|join| Join {
+            column_ids: self.ids(&join.column_ids, &join.columns),
             columns: join.columns,
             attributes: join.attributes,
             shape: join.shape.into(),
@@ -60,6 +85,15 @@ impl<'a> Analysis<'a> {
             matched_keys: join.matched_keys,
             reason: join.reason,
         })
+    }
+
+    /// Up to five joins that the search found, best first, whichever a person has chosen since. Each was counted on all rows.
+    async fn join_candidates(&self) -> Vec<JoinCandidate> {
+        let candidate = |found: merge::JoinCandidate| {
+            let merge::JoinCandidate { column_ids, columns, attributes, matched_keys, reason } = found;
+            JoinCandidate { column_ids, columns, attributes, matched_keys, reason }
+        };
+        self.0.join_candidates.iter().cloned().map(candidate).collect()
     }
 
     /// How many records its rows add.
@@ -111,6 +145,8 @@ pub struct Reading {
     encoding: String,
     /// The sheet, if it is a workbook.
     sheet: Option<String>,
+    /// The names of all the workbook's sheets. Empty for any other file.
+    sheets: Vec<String>,
     /// The first 100 lines that are no rows, and the trailer.
     left_out: Vec<LeftOutLine>,
     /// How many such lines there are.
@@ -131,6 +167,8 @@ pub struct LeftOutLine {
 /// Columns that tell a dataset's rows apart, or nearly.
 #[derive(SimpleObject)]
 pub struct KeyCandidate {
+    /// Their ids.
+    column_ids: Vec<String>,
     /// Their names.
     columns: Vec<String>,
     /// Whether every row has a key of its own.
@@ -145,23 +183,11 @@ pub struct KeyCandidate {
     reason: String,
 }
 
-impl From<profile::KeyCandidate> for KeyCandidate {
-    fn from(key: profile::KeyCandidate) -> Self {
-        let offending_rows = key.offenders.iter().map(|offender| offender.row).collect();
-        Self {
-            columns: key.columns,
-            unique: key.unique,
-            repeated_rows: key.repeated_rows,
-            empty_rows: key.empty_rows,
-            offending_rows,
-            reason: key.reason,
-        }
-    }
-}
-
 /// How a dataset's rows find records.
 #[derive(SimpleObject)]
 pub struct Join {
+    /// The ids of its columns.
+    column_ids: Vec<String>,
     /// The names of its columns.
     columns: Vec<String>,
     /// The names of the attributes that they are matched with.
@@ -173,6 +199,21 @@ pub struct Join {
     /// How many distinct keys both sides have.
     matched_keys: u64,
     /// How they were matched, and why that is no accident.
+    reason: String,
+}
+
+/// A way in which a dataset's rows could find records. `columnIds` and `attributes` make a JoinInput.
+#[derive(SimpleObject)]
+pub struct JoinCandidate {
+    /// The ids of its columns.
+    column_ids: Vec<String>,
+    /// Their names.
+    columns: Vec<String>,
+    /// The names of the attributes that they would be matched with.
+    attributes: Vec<String>,
+    /// How many distinct keys both sides have.
+    matched_keys: u64,
+    /// Why it is sound, or that it may be an accident.
     reason: String,
 }
 
@@ -246,6 +287,7 @@ impl Column<'_> {
             agreeing: mapping.evidence.agreeing,
             disagreements: mapping.evidence.examples.into_iter().map(example).collect(),
             reason: mapping.evidence.reason,
+            doubt: mapping.doubt,
         }
     }
 
@@ -300,6 +342,8 @@ pub struct Mapping {
     disagreements: Vec<Disagreement>,
     /// The reason, in words. Names stand in backticks.
     reason: String,
+    /// Why a person should look at the column, in one sentence. Null if the suggestion is safe, or they chose the mapping.
+    doubt: Option<String>,
 }
 
 /// A row that speaks against a mapping.

@@ -4,6 +4,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use chrono::{DateTime, NaiveDate, Utc};
 
 use super::analysis::Analysis;
+use super::entity::Entity;
 use super::page::{Page, Window};
 use super::row::Row;
 use super::view::{Asked, Filter, Sort};
@@ -50,6 +51,11 @@ impl Dataset {
     /// Its id.
     async fn id(&self) -> ID {
         self.stored().id.into()
+    }
+
+    /// Its entity, at the version of the master that it was read from.
+    async fn entity(&self) -> Entity {
+        Entity::current(self.snapshot.entity.clone()).at(self.snapshot.version())
     }
 
     /// Its file's name with no extension, made unique within the entity.

@@ -5,17 +5,20 @@ use std::time::Duration;
 use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 
 use super::analysis::Analysis;
+use super::choices::Choices;
 use super::dataset::UploadedFile;
+use super::entity::Entity;
 use super::enums::ProblemKind;
 use super::job::{Job, patience};
 use super::page::{Page, Window};
+use super::preview::ColumnPreview;
 use super::row::Row;
 use super::view::Asked;
 use super::{app, cost, loaders};
 use crate::error::{Error, Result};
-use crate::limits::{DEFAULT_PAGE, PASS_COST};
+use crate::limits::{DEFAULT_PAGE, PASS_COST, PLAN_COST};
 use crate::services::Address;
-use crate::store::{self, DraftDocument};
+use crate::store::DraftDocument;
 
 pub struct Draft(pub DraftDocument);
 
@@ -31,10 +34,6 @@ pub enum DraftStatus {
 }
 
 impl Draft {
-    fn outcome(&self) -> Option<&(converge_engine::merge::DatasetReport, store::Effect)> {
-        self.0.analysis.as_ref()?.0.outcome.as_ref().ok()
-    }
-
     async fn failure(&self, context: &Context<'_>) -> Result<Option<Error>> {
         match &self.0.analysis {
             Some(analysis) => Ok(analysis.0.outcome.as_ref().err().cloned()),
@@ -49,6 +48,17 @@ impl Draft {
     /// Its id.
     async fn id(&self) -> ID {
         self.0.id.into()
+    }
+
+    /// Its entity, as it is now.
+    async fn entity(&self, context: &Context<'_>) -> Result<Entity> {
+        let found = loaders::entity(context, self.0.entity).await?;
+        found.map(Entity::current).ok_or_else(|| Error::not_found("entity", self.0.entity))
+    }
+
+    /// What a person has set, as against what is proposed.
+    async fn choices(&self) -> Result<Choices> {
+        Choices::of(&self.0.body.0)
     }
 
     /// The id that the dataset has, or will have once it is accepted.
@@ -68,7 +78,7 @@ impl Draft {
 
     /// Where its analysis stands.
     async fn status(&self, context: &Context<'_>) -> Result<DraftStatus> {
-        Ok(match (self.outcome(), self.failure(context).await?) {
+        Ok(match (self.0.outcome(), self.failure(context).await?) {
             (Some(_), _) => DraftStatus::Ready,
             (None, Some(_)) => DraftStatus::Failed,
             (None, None) => DraftStatus::Analysing,
@@ -125,12 +135,12 @@ impl Draft {
 
     /// Its key, join and mappings, with a person's choices in them. Null unless it is READY.
     async fn proposal(&self) -> Option<Analysis<'_>> {
-        self.outcome().map(|(report, _)| Analysis(report))
+        self.0.outcome().map(|(report, _)| Analysis(report))
     }
 
     /// What accepting it would do. Null unless it is READY.
     async fn effect(&self) -> Option<Effect> {
-        let (report, effect) = self.outcome()?.clone();
+        let (report, effect) = self.0.outcome()?.clone();
         let problem = |problem: converge_engine::merge::Problem| Problem {
             kind: problem.kind.into(),
             column: problem.column,
@@ -150,6 +160,28 @@ impl Draft {
             coarser_key: effect.coarser_key,
             problems: effect.problems.into_iter().map(problem).collect(),
         })
+    }
+
+    /// A few values and a distribution for each column, in the file's order. Empty unless it is READY.
+    #[graphql(complexity = "PASS_COST + cost(100, child_complexity)")]
+    async fn previews(&self, context: &Context<'_>) -> Result<Vec<ColumnPreview>> {
+        Ok(app(context).previews(&self.0).await?.into_iter().map(Into::into).collect())
+    }
+
+    /// Every row that speaks against a column's mapping, in the file's order, as `row`, `key`, `value` and `expected`.
+    /// A row is listed once for each record that it fills and each section that differs. Empty unless it is READY.
+    #[graphql(complexity = "PLAN_COST + cost(first, child_complexity)")]
+    async fn disagreements(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "The column's id.")] column: String,
+        #[graphql(default_with = "DEFAULT_PAGE")] first: u32,
+        after: Option<String>,
+        #[graphql(default)] offset: u32,
+    ) -> Result<Page<Row>> {
+        let window = Window::new(("disagreements", self.0.job, &column), 0, first, after, offset)?;
+        let table = app(context).disagreements(&self.0, column).await?;
+        Row::page(context, table, &Asked::default(), &window).await
     }
 
     /// Its rows, as they are written in the file.

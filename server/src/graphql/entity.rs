@@ -81,7 +81,7 @@ impl Entity {
 
     /// Its thresholds and word lists.
     async fn settings(&self) -> Result<Settings> {
-        Ok(serde_json::from_value(serde_json::to_value(&self.document.settings.0)?)?)
+        Settings::of(&self.document.settings.0)
     }
 
     /// The version of the master that the other fields show. It is 0 until the first is published.
@@ -97,6 +97,16 @@ impl Entity {
     /// How many cells lost to a different value.
     async fn conflict_count(&self, context: &Context<'_>) -> Result<u64> {
         Ok(self.snapshot(context).await?.manifest().report.conflicts)
+    }
+
+    /// How many columns its datasets have in all.
+    async fn column_count(&self, context: &Context<'_>) -> Result<usize> {
+        Ok(self.snapshot(context).await?.manifest().mappings().count())
+    }
+
+    /// How many of those are SAME, COMPOSITE or DETERMINED, but for the first to fill an attribute that a person created.
+    async fn redundant_column_count(&self, context: &Context<'_>) -> Result<usize> {
+        Ok(self.snapshot(context).await?.manifest().redundant_columns())
     }
 
     /// The names of the attributes that tell records apart. Empty if the first dataset has no key.

@@ -1,6 +1,6 @@
 //! What a person can choose about a draft, and how that is laid over their earlier choices.
 
-use async_graphql::{InputObject, MaybeUndefined};
+use async_graphql::{InputObject, MaybeUndefined, SimpleObject};
 use chrono::NaiveDate;
 use converge_engine::master::{self, Join};
 use converge_engine::merge::{Choices, ColumnChoice, JoinChoice};
@@ -14,7 +14,9 @@ use crate::services::{checked_description, checked_name, remapped};
 use crate::store::{DraftBody, Manifest};
 
 /// Overrides for how a file is read. What is left out is worked out from the file.
-#[derive(Clone, Default, InputObject)]
+#[derive(Clone, Default, serde::Deserialize, InputObject, SimpleObject)]
+#[serde(rename_all = "camelCase")]
+#[graphql(name = "ReadingOverrides", input_name = "ReadingInput")]
 pub struct ReadingInput {
     /// One ASCII character, `tab`, `space`, or `none` for one column.
     delimiter: Option<String>,

@@ -3,6 +3,7 @@
 mod analysis;
 mod attribute;
 mod change;
+mod choices;
 mod comparison;
 mod conflict;
 mod dataset;
@@ -15,6 +16,7 @@ mod loaders;
 mod mutation;
 mod order;
 mod page;
+mod preview;
 mod query;
 mod record;
 mod row;
@@ -47,6 +49,9 @@ pub enum Access {
     /// With the reason why it may not write.
     Read(&'static str),
 }
+
+/// What the caller's token allows, whichever way this request was sent.
+pub struct Granted(pub Access);
 
 #[derive(Clone)]
 pub struct Api {

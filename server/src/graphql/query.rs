@@ -8,7 +8,8 @@ use super::draft::Draft;
 use super::entity::Entity;
 use super::job::Job;
 use super::page::{Page, Window};
-use super::{app, cost};
+use super::settings::Settings;
+use super::{Access, Granted, app, cost};
 use crate::error::{Code, Result};
 use crate::limits::{DEFAULT_PAGE, PLAN_COST};
 use crate::services::Pairing;
@@ -75,6 +76,16 @@ impl Query {
     /// One job. Null if there is none.
     async fn job(&self, context: &Context<'_>, id: ID) -> Result<Option<Job>> {
         Ok(found(async { app(context).store.job(id.parse()?).await }.await)?.map(Job))
+    }
+
+    /// The settings that a new entity starts with.
+    async fn default_settings(&self) -> Result<Settings> {
+        Settings::of(&converge_engine::Settings::default())
+    }
+
+    /// Whether the caller may run mutations. It is false for the read-only token.
+    async fn can_write(&self, context: &Context<'_>) -> bool {
+        matches!(context.data_opt(), Some(Granted(Access::Write)))
     }
 
     /// Compares any two accepted datasets, of one entity or of two.

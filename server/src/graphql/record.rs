@@ -14,7 +14,7 @@ use super::view::{self, Asked, Slice};
 use super::{app, cost};
 use crate::error::{Error, Result};
 use crate::limits::{DEFAULT_PAGE, PAGE};
-use crate::services::{Origin, Outcome, Part, Snapshot};
+use crate::services::{Origin, Outcome, Part, Snapshot, why_it_won};
 
 #[derive(Clone)]
 pub struct Record {
@@ -200,6 +200,15 @@ pub struct Cell {
     attribute: usize,
 }
 
+impl Cell {
+    async fn origins(&self, context: &Context<'_>) -> Result<Vec<Origin>> {
+        let has_value = self.record.at_attribute(self.attribute)?.is_some();
+        app(context)
+            .origins(&self.record.master.snapshot, self.record.position(), self.attribute, has_value)
+            .await
+    }
+}
+
 /// One value of a record.
 #[Object]
 impl Cell {
@@ -213,14 +222,18 @@ impl Cell {
         self.record.at_attribute(self.attribute)
     }
 
+    /// Why the value won, in words. Names stand in backticks. Null if there is no value.
+    #[graphql(complexity = 10)]
+    async fn reason(&self, context: &Context<'_>) -> Result<Option<String>> {
+        let manifest = self.record.master.snapshot.manifest();
+        let rule = &manifest.report.attributes[self.attribute].survivorship;
+        Ok(why_it_won(&self.origins(context).await?, rule, &manifest.recipe))
+    }
+
     /// What each dataset with a row for the record said, and which one won.
     #[graphql(complexity = "cost(5, child_complexity)")]
     async fn sources(&self, context: &Context<'_>) -> Result<Vec<Source>> {
-        let has_value = self.record.at_attribute(self.attribute)?.is_some();
-        let origins = app(context)
-            .origins(&self.record.master.snapshot, self.record.position(), self.attribute, has_value)
-            .await?;
-        let source = |Origin { dataset, dataset_name, column, row, value, outcome }| Source {
+        let source = |Origin { dataset, dataset_name, column, row, value, outcome, .. }| Source {
             dataset_id: dataset.into(),
             dataset: dataset_name,
             column,
@@ -228,7 +241,7 @@ impl Cell {
             value,
             outcome,
         };
-        Ok(origins.into_iter().map(source).collect())
+        Ok(self.origins(context).await?.into_iter().map(source).collect())
     }
 }
 

@@ -3,6 +3,8 @@
 use async_graphql::{InputObject, SimpleObject};
 use serde::{Deserialize, Serialize};
 
+use crate::error::Result;
+
 /// What proposals depend on. Shares are percentages. As input, a field that is left out stays as it is.
 #[derive(Serialize, Deserialize, SimpleObject, InputObject)]
 #[serde(rename_all = "camelCase")]
@@ -32,4 +34,10 @@ pub struct Settings {
     sample_percent: Option<f64>,
     /// Seeds the samples.
     seed: Option<u32>,
+}
+
+impl Settings {
+    pub fn of(settings: &converge_engine::Settings) -> Result<Self> {
+        Ok(serde_json::from_value(serde_json::to_value(settings)?)?)
+    }
 }

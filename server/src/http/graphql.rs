@@ -14,7 +14,7 @@ use bytesize::ByteSize;
 use super::guard::{Caller, bearer, text};
 use super::{Server, multipart, pages};
 use crate::error::{Code, Error, Result};
-use crate::graphql::Access;
+use crate::graphql::{Access, Granted};
 use crate::limits;
 
 /// A socket that needs a token and has not shown it by then is closed.
@@ -43,7 +43,7 @@ pub(super) async fn post(
                 .because("Send the query as application/json, or files as multipart/form-data"));
         }
     };
-    answer(server, request, access).await
+    answer(server, request.data(Granted(access)), access).await
 }
 
 pub(super) async fn get(State(server): State<Server>, request: Request) -> Result<Response> {
@@ -52,10 +52,11 @@ pub(super) async fn get(State(server): State<Server>, request: Request) -> Resul
         return subscribe(server, parts).await;
     }
     let Some(query) = parts.uri.query().map(str::to_owned) else { return Ok(pages::playground()) };
-    Caller::from_request_parts(&mut parts, &server).await?;
+    let Caller(granted) = Caller::from_request_parts(&mut parts, &server).await?;
     let request = async_graphql::http::parse_query_string(&query)
         .map_err(|cause| Code::BadRequest.because(format!("The address is no GraphQL request: {cause}")))?;
-    answer(server, request, Access::Read("A mutation is sent with POST, not GET")).await
+    answer(server, request.data(Granted(granted)), Access::Read("A mutation is sent with POST, not GET"))
+        .await
 }
 
 /// It runs to its end even if the caller hangs up, so that no write stops between two of its steps.
@@ -78,20 +79,20 @@ async fn subscribe(server: Server, mut parts: Parts) -> Result<Response> {
     let refused = || Code::BadRequest.because("Open the WebSocket with the protocol graphql-transport-ws");
     let protocol = GraphQLProtocol::from_request_parts(&mut parts, &server).await.map_err(|_| refused())?;
     let upgrade = WebSocketUpgrade::from_request_parts(&mut parts, &server).await.map_err(|_| refused())?;
-    let is_known = Caller::from_request_parts(&mut parts, &server).await.is_ok();
+    let known = Caller::from_request_parts(&mut parts, &server).await.ok().map(|Caller(access)| access);
     let serve = async move |socket| {
         let (guard, (greeted, greeting)) = (server.guard.clone(), tokio::sync::oneshot::channel());
         let greet = async move |payload: serde_json::Value| {
             let header =
                 ["Authorization", "authorization"].iter().find_map(|name| bearer(payload[name].as_str()?));
-            if !is_known {
-                guard.access(payload["token"].as_str().or(header))?;
-            }
+            let granted = known.map_or_else(|| guard.access(payload["token"].as_str().or(header)), Ok)?;
             let _ = greeted.send(());
-            Ok(async_graphql::Data::default())
+            let mut session = async_graphql::Data::default();
+            session.insert(Granted(granted));
+            Ok(session)
         };
         let silent = async {
-            if tokio::time::timeout(TIME_TO_GREET, greeting).await.is_ok() || is_known {
+            if tokio::time::timeout(TIME_TO_GREET, greeting).await.is_ok() || known.is_some() {
                 server.app.stopping.cancelled().await;
             }
         };

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use axum::extract::{FromRequestParts, Request, State};
+use axum::extract::{FromRequestParts, MatchedPath, Request, State};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Uri, header};
@@ -81,10 +81,13 @@ pub(super) async fn same_site(
             .is_ok_and(|origin| origin.scheme().is_some() && origin.authority() == Some(&host))
     };
     // A link from another site may open a page, but not run a query or start a download.
-    let opens_page = text(headers, "sec-fetch-mode") == Some("navigate")
-        && request.uri().query().is_none()
-        && matches!(request.uri().path(), "/" | "/graphql")
-        && request.method().is_safe();
+    let is_page = match request.extensions().get::<MatchedPath>() {
+        Some(route) => route.as_str() == "/graphql" && request.uri().query().is_none(),
+        // What no route matches goes to the web app's files.
+        None => true,
+    };
+    let opens_page =
+        is_page && text(headers, "sec-fetch-mode") == Some("navigate") && request.method().is_safe();
     let is_foreign = text(headers, "sec-fetch-site")
         .is_some_and(|site| !matches!(site, "same-origin" | "none"))
         && !opens_page;

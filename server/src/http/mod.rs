@@ -5,6 +5,7 @@ mod graphql;
 mod guard;
 mod multipart;
 mod pages;
+mod webapp;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -31,7 +32,6 @@ struct Server {
 pub fn router(app: Arc<App>, guard: Guard) -> Router {
     let server = Server { api: Api::new(Arc::clone(&app)), app, guard: Arc::new(guard) };
     Router::new()
-        .route("/", get(pages::home))
         .route("/assets/{name}", get(pages::asset))
         // Its handlers set their own limits, which differ for JSON and for uploads.
         .route("/graphql", get(graphql::get).post(graphql::post).layer(DefaultBodyLimit::disable()))
@@ -40,7 +40,7 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
         .route("/download/{entity}/{version}/{dataset}", get(downloads::original))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
-        .fallback(async || Code::NotFound.because("There is nothing at this path. The API is at /graphql"))
+        .fallback(webapp::serve)
         .layer(from_fn_with_state(server.clone(), guard::same_site))
         .layer(from_fn_with_state(server.clone(), observe))
         .with_state(server)
@@ -65,16 +65,18 @@ async fn observe(State(server): State<Server>, request: Request, next: Next) -> 
     let (status, took) = (response.status().as_u16(), start.elapsed());
     server.app.metrics.request(&route, status, took);
     tracing::info!(%method, route, status, milliseconds = took.as_millis() as u64, "request");
-    let policy = "default-src 'self'; frame-ancestors 'none'; form-action 'none'; base-uri 'none'";
+    // Angular adds its components' styles as elements of the page.
+    let policy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
+                  frame-ancestors 'none'; form-action 'none'; base-uri 'self'";
     let headers = [
         ("content-security-policy", policy),
         ("x-content-type-options", "nosniff"),
         ("cross-origin-resource-policy", "same-origin"),
         ("cache-control", "no-store"),
     ];
-    response.headers_mut().extend(
-        headers.map(|(name, value)| (header::HeaderName::from_static(name), HeaderValue::from_static(value))),
-    );
+    for (name, value) in headers {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
     response
 }
 

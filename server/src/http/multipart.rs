@@ -109,5 +109,5 @@ async fn save(server: &Server, mut part: Field<'_>, room: &mut u64) -> Result<Op
         file.write_all(&chunk).await?;
     }
     file.flush().await?;
-    Ok(Some(Upload { file_name, digest: format!("{:032x}", hasher.digest128()), path }))
+    Ok(Some(Upload::new(file_name, hasher.digest128(), path)))
 }

@@ -8,10 +8,12 @@ use crate::error::Result;
 use crate::store::{DraftBody, Manifest};
 
 impl Blueprint {
-    pub(super) fn accept(&mut self, base: &Manifest, body: &DraftBody) -> Result<()> {
+    /// Gives the dataset's position.
+    pub(super) fn accept(&mut self, base: &Manifest, body: &DraftBody) -> Result<usize> {
+        self.lists_joins = true;
         let Some((old_dataset, old_choices)) = &body.started_from else {
             self.datasets.push((body.dataset.clone(), None, Plan::Choose(body.choices.clone())));
-            return Ok(());
+            return Ok(self.datasets.len() - 1);
         };
         let position = base.dataset(body.dataset.id)?;
         lay_over(self.reopen(position).swap_remove(0), old_choices, &body.choices);
@@ -35,7 +37,7 @@ impl Blueprint {
                 AttributeChange::Rename { id: attribute.id.clone(), name }.apply(self)?;
             }
         }
-        Ok(())
+        Ok(position)
     }
 }
 

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use converge_engine::master::{AttributeId, DatasetRecipe, Recipe};
-use converge_engine::merge::{Choices, DatasetReport, JoinChoice, Merge, Plan, Problem, ProblemKind};
+use converge_engine::merge::{
+    Alternatives, AttributeReport, Choices, DatasetReport, JoinCandidate, JoinChoice, Merge, MergeReport,
+    Plan, Problem, ProblemKind,
+};
 use converge_engine::profile::Dataset;
 use converge_engine::{Engine, Settings};
 use futures::{StreamExt, TryStreamExt};
@@ -25,6 +28,8 @@ pub struct Blueprint {
     pub former_names: Vec<(String, AttributeId)>,
     /// Whether a dataset may get another join if its own no longer holds.
     pub may_rejoin: bool,
+    /// Whether the datasets that adapt to the change search again for the joins that they could have.
+    pub lists_joins: bool,
 }
 
 impl Blueprint {
@@ -38,7 +43,12 @@ impl Blueprint {
             datasets,
             former_names: base.former_names.clone(),
             may_rejoin: false,
+            lists_joins: false,
         }
+    }
+
+    pub fn alternatives(&self, keys: usize) -> Alternatives {
+        Alternatives { keys, joins: self.lists_joins }
     }
 
     /// Lets the datasets from a position on adapt to a change, and gives their choices.
@@ -81,15 +91,13 @@ impl App {
         self.memos.datasets.get(key, read).await
     }
 
-    /// Up to `keys` keys are listed for a dataset whose key is proposed.
-    pub async fn build(
+    /// What the engine needs to follow a blueprint.
+    pub(super) async fn steps(
         &self,
         engine: &Engine,
         plan: &Blueprint,
-        base: &Manifest,
         settings: &Settings,
-        keys: usize,
-    ) -> Result<Merge> {
+    ) -> Result<(Vec<(Dataset, Plan)>, Recipe)> {
         let reads: Vec<_> =
             plan.datasets.iter().map(|(stored, ..)| self.read(engine, stored, settings)).collect();
         let datasets: Vec<Arc<Dataset>> =
@@ -102,8 +110,22 @@ impl App {
             (dataset, plan.clone())
         };
         let steps = datasets.into_iter().zip(&plan.datasets).map(step).collect();
-        let recipe = Recipe { settings: settings.clone(), ..plan.recipe.clone() };
-        let mut merge = compute(engine, move |engine| Ok(engine.build(steps, &recipe, keys)?)).await?;
+        Ok((steps, Recipe { settings: settings.clone(), ..plan.recipe.clone() }))
+    }
+
+    /// Up to `keys` keys are listed for a dataset whose key is proposed.
+    pub async fn build(
+        &self,
+        engine: &Engine,
+        plan: &Blueprint,
+        base: &Manifest,
+        settings: &Settings,
+        keys: usize,
+    ) -> Result<Merge> {
+        let ((steps, recipe), alternatives) =
+            (self.steps(engine, plan, settings).await?, plan.alternatives(keys));
+        let mut merge =
+            compute(engine, move |engine| Ok(engine.build(steps, &recipe, alternatives)?)).await?;
 
         for (position, (stored, _, how)) in plan.datasets.iter().enumerate() {
             let entry = &merge.recipe.datasets[position];
@@ -114,11 +136,16 @@ impl App {
                 merge.problems.extend(unfillable(choices, entry));
             }
             if let Ok(earlier) = base.dataset(stored.id) {
+                let is_untouched = matches!(how, Plan::Follow(_));
                 keep_reasons(
                     &mut merge.report.datasets[position],
                     &base.report.datasets[earlier],
-                    matches!(how, Plan::Follow(_)),
+                    is_untouched,
                 );
+                if is_untouched || !plan.lists_joins {
+                    merge.report.datasets[position].join_candidates =
+                        kept_candidates(&merge.report, &base.report, earlier);
+                }
             }
         }
         Ok(merge)
@@ -173,6 +200,27 @@ fn keep_reasons(new: &mut DatasetReport, old: &DatasetReport, is_untouched: bool
         new.supersedes.clone_from(&old.supersedes);
         for (new, old) in new.profile.columns.iter_mut().zip(&old.profile.columns) {
             new.mapping.evidence.reason.clone_from(&old.mapping.evidence.reason);
+            new.mapping.doubt.clone_from(&old.mapping.doubt);
         }
     }
+}
+
+/// The joins that were found for the dataset at `position`, under their attributes' present names.
+/// One goes if other columns now fill its attributes, because its count would no longer be true.
+fn kept_candidates(new: &MergeReport, old: &MergeReport, position: usize) -> Vec<JoinCandidate> {
+    let fillers = |attribute: &AttributeReport| -> Vec<(String, String)> {
+        let is_earlier = |name: &String| old.datasets[..position].iter().any(|it| it.name == *name);
+        let earlier = attribute.sources.iter().filter(|source| is_earlier(&source.dataset));
+        earlier.map(|source| (source.dataset.clone(), source.column_id.clone())).collect()
+    };
+    let renamed = |name: &String| {
+        let was = old.attributes.iter().find(|attribute| attribute.name == *name)?;
+        let is = new.attributes.iter().find(|attribute| attribute.id == was.id)?;
+        (fillers(was) == fillers(is)).then(|| is.name.clone())
+    };
+    let kept = |candidate: &JoinCandidate| {
+        let attributes = candidate.attributes.iter().map(renamed).collect::<Option<_>>()?;
+        Some(JoinCandidate { attributes, ..candidate.clone() })
+    };
+    old.datasets[position].join_candidates.iter().filter_map(kept).collect()
 }

@@ -91,7 +91,7 @@ impl Change {
             Self::Accept { body, .. } if !body.is_change() && base.dataset(body.dataset.id).is_ok() => {
                 return Ok(Step::Nothing);
             }
-            Self::Accept { body, .. } => plan.accept(base, body)?,
+            Self::Accept { body, .. } => _ = plan.accept(base, body)?,
             Self::Load(datasets) => {
                 let is_new = |new: &&StoredDataset| base.datasets.iter().all(|old| old.digest != new.digest);
                 let added = datasets.iter().filter(is_new).unique_by(|dataset| &dataset.digest);
@@ -173,7 +173,7 @@ impl Blueprint {
     fn rearrange(&mut self, order: Vec<usize>) {
         let moved = order.iter().enumerate().position(|(new, &old)| new != old).unwrap_or(order.len());
         self.datasets = order.iter().map(|&position| self.datasets[position].clone()).collect();
-        self.may_rejoin = true;
+        (self.may_rejoin, self.lists_joins) = (true, true);
         for (choices, &old) in self.reopen(moved).into_iter().zip(&order[moved..]) {
             let is_grouped = choices.join == JoinChoice::Append && choices.shape == Some(Shape::ManyToOne);
             if old == 0 {

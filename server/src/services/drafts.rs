@@ -12,7 +12,7 @@ use crate::store::{
 };
 
 /// The keys that a person can choose among.
-const KEYS_LISTED: usize = 5;
+pub(super) const KEYS_LISTED: usize = 5;
 /// Drafts that are analysed again after each new master. Older ones are when they are next changed.
 const DRAFTS_REFRESHED: usize = 20;
 
@@ -115,9 +115,7 @@ impl App {
         body: &DraftBody,
     ) -> Result<(converge_engine::merge::DatasetReport, Effect)> {
         let (manifest, mut plan) = (base.manifest(), Blueprint::of(base.manifest()));
-        plan.accept(manifest, body)?;
-        let position =
-            plan.datasets.iter().rposition(|(dataset, ..)| dataset.id == body.dataset.id).unwrap_or_default();
+        let position = plan.accept(manifest, body)?;
         let merge = self.build(engine, &plan, manifest, &base.entity.settings.0, KEYS_LISTED).await?;
         let (before, after) = (&manifest.report, &merge.report);
         let only_in = |ours: &MergeReport, theirs: &MergeReport| {

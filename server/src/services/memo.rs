@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use converge_engine::browse::{Change, Index, View};
+use converge_engine::export::Sheet;
+use converge_engine::merge::Review;
 use converge_engine::profile::Dataset;
 use converge_engine::table::{Column, Row};
 use moka::policy::EvictionPolicy;
@@ -13,7 +15,7 @@ use tokio::sync::OnceCell;
 
 use super::Compared;
 use crate::error::Result;
-use crate::store::{FileId, MasterDocument, MasterId};
+use crate::store::{FileId, JobId, MasterDocument, MasterId};
 
 const IDLE: Duration = Duration::from_secs(15 * 60);
 
@@ -28,6 +30,9 @@ pub struct Memos {
     pub indexes: Memo<Vec<FileId>, Index>,
     pub comparisons: Memo<String, Compared>,
     pub changes: Memo<(Option<MasterId>, Option<MasterId>), Vec<Change>>,
+    /// By a draft's analysis, and the version that it was made against.
+    pub reviews: Memo<(JobId, u32), Review>,
+    pub disagreements: Memo<String, Sheet>,
 }
 
 impl Default for Memos {
@@ -40,6 +45,8 @@ impl Default for Memos {
             indexes: Memo::new(32),
             comparisons: Memo::new(8),
             changes: Memo::new(16),
+            reviews: Memo::new(4),
+            disagreements: Memo::new(16),
         }
     }
 }
@@ -53,6 +60,8 @@ impl Memos {
         self.indexes.0.run_pending_tasks();
         self.comparisons.0.run_pending_tasks();
         self.changes.0.run_pending_tasks();
+        self.reviews.0.run_pending_tasks();
+        self.disagreements.0.run_pending_tasks();
     }
 }
 

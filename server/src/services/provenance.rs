@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use converge_engine::master::CONFLICT_FIELDS;
+use converge_engine::master::{CONFLICT_FIELDS, MappingKind};
 use converge_engine::table::{Column, Row};
 use converge_engine::values::is_blank;
 
@@ -32,6 +32,8 @@ pub struct Origin {
     /// As it is written in the file.
     pub value: String,
     pub outcome: Outcome,
+    /// Whether only a section of the cell fills the attribute.
+    pub is_section: bool,
 }
 
 /// The position of one of `CONFLICT_FIELDS` in a conflicts table of this width.
@@ -111,6 +113,7 @@ impl App {
                 row,
                 value,
                 outcome,
+                is_section: manifest.mapping_of(source) == Some(MappingKind::Composite),
             });
         }
         Ok(origins)

@@ -19,6 +19,7 @@ use crate::store::{DatasetId, DraftId, EntityId, StoredDataset, StoredSheet};
 pub enum Address {
     Master { entity: EntityId, version: u32, part: Part },
     Draft(DraftId),
+    Disagreements { draft: DraftId, column: String },
     Comparison { pairing: Pairing, side: Option<usize> },
 }
 
@@ -74,6 +75,9 @@ impl App {
             Address::Draft(id) => {
                 let draft = self.store.draft(id).await?;
                 self.rows_of(&self.current(draft.entity).await?, &draft.body.0.dataset, address).await
+            }
+            Address::Disagreements { draft, column } => {
+                self.disagreements(&self.store.draft(draft).await?, column).await
             }
             Address::Comparison { pairing, side } => self.compare(pairing).await?.table(side),
         }

@@ -1,5 +1,6 @@
 //! The documents of each collection. Users' names are values in them, never field names.
 
+use converge_engine::merge::DatasetReport;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
@@ -8,7 +9,7 @@ use mongodb::bson::{Binary, DateTime};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Analysis, DraftBody, FileId, Manifest};
+use super::{Analysis, DraftBody, Effect, FileId, Manifest};
 use crate::error::Error;
 use crate::jobs::Work;
 
@@ -118,6 +119,13 @@ pub struct DraftDocument {
     pub body: Packed<DraftBody>,
     /// The result of that analysis, once it is done.
     pub analysis: Option<Packed<Analysis>>,
+}
+
+impl DraftDocument {
+    /// There is none until its analysis has succeeded.
+    pub fn outcome(&self) -> Option<&(DatasetReport, Effect)> {
+        self.analysis.as_ref()?.0.outcome.as_ref().ok()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! What the packed parts of masters and drafts hold.
 
-use converge_engine::master::{AttributeId, Recipe};
-use converge_engine::merge::{Choices, DatasetReport, MergeReport, Problem};
+use converge_engine::master::{AttributeId, MappingKind, Recipe};
+use converge_engine::merge::{Choices, DatasetReport, MergeReport, Problem, SourceReport};
 use converge_engine::read::ReadOptions;
 use converge_engine::values::{BaseType, Extent};
 use serde::{Deserialize, Serialize};
@@ -134,6 +134,28 @@ impl Manifest {
             .iter()
             .position(|entry| entry.name == name)
             .ok_or_else(|| Error::not_found("dataset", name))
+    }
+
+    /// How the column that gives an attribute values is mapped.
+    pub fn mapping_of(&self, source: &SourceReport) -> Option<MappingKind> {
+        let columns = &self.recipe.datasets[self.dataset_named(&source.dataset).ok()?].columns;
+        Some(columns.iter().find(|column| column.id == source.column_id)?.mapping.kind)
+    }
+
+    /// The mapping of every column of every dataset.
+    pub fn mappings(&self) -> impl Iterator<Item = MappingKind> {
+        self.recipe.datasets.iter().flat_map(|entry| &entry.columns).map(|column| column.mapping.kind)
+    }
+
+    /// How many columns repeat what others hold. The first to fill an attribute that a person created repeats nothing.
+    pub fn redundant_columns(&self) -> usize {
+        let repeats = |kind: &MappingKind| {
+            matches!(kind, MappingKind::Same | MappingKind::Composite | MappingKind::Determined)
+        };
+        let created =
+            self.recipe.attributes.iter().zip(&self.report.attributes).filter(|(entry, _)| entry.keep);
+        let founders = created.filter_map(|(_, attribute)| self.mapping_of(attribute.sources.first()?));
+        self.mappings().filter(repeats).count().saturating_sub(founders.filter(repeats).count())
     }
 
     /// A table by the start of its name, such as `details`, and by what it is about.

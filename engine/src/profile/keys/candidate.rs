@@ -56,6 +56,8 @@ impl Rank {
 #[serde(rename_all = "camelCase")]
 pub struct KeyCandidate {
     pub columns: Vec<String>,
+    #[serde(default)]
+    pub column_ids: Vec<String>,
     pub unique: bool,
     pub distinct: u64,
     /// Rows whose key an earlier row has.
@@ -100,6 +102,7 @@ impl KeyCandidate {
         };
         Ok(Self {
             columns: dataset.names(&positions),
+            column_ids: dataset.ids(&positions),
             unique: groups.is_unique(),
             distinct: groups.distinct,
             repeated_rows: groups.repeats(),

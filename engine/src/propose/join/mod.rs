@@ -1,15 +1,18 @@
 //! Finds the columns on which a dataset joins the master, and the shape of that join.
 
 mod candidates;
+mod leads;
 mod overlap;
 mod support;
 mod twin;
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 
 use itertools::Itertools;
 
 use self::candidates::{Candidate, Candidates};
+pub use self::leads::Lead;
 use self::overlap::Overlap;
 use super::Namesakes;
 use crate::master::{Draft, Matches, Shape};
@@ -52,9 +55,11 @@ struct Search<'a> {
     namesakes: &'a Namesakes,
     settings: &'a Settings,
     overlap: Overlap<'a>,
+    weighed: RefCell<Vec<Lead>>,
 }
 
-/// `given` is a person's choice of columns and attributes, which needs no support.
+/// `given` is a person's choice of columns and attributes, which needs no support. It also gives the
+/// joins that were found on the way, of which there are none if one is given.
 pub fn find_join(
     engine: &Engine,
     draft: &Draft,
@@ -62,34 +67,40 @@ pub fn find_join(
     namesakes: &Namesakes,
     given: Option<&Given>,
     settings: &Settings,
-) -> Result<Option<Chosen>> {
+) -> Result<(Option<Chosen>, Vec<Lead>)> {
     if draft.attributes.is_empty() {
-        return Ok(None);
+        return Ok((None, Vec::new()));
     }
-    let search =
-        Search { engine, draft, dataset, namesakes, settings, overlap: Overlap::new(draft, dataset)? };
+    let overlap = Overlap::new(draft, dataset)?;
+    let search = Search { engine, draft, dataset, namesakes, settings, overlap, weighed: RefCell::default() };
     if let Some(Given { columns, attributes, exact }) = given.cloned() {
         let chosen = search.confirm_in(&Candidate { columns, attributes }, exact)?;
-        return Ok(Some(Chosen { reason: "It was chosen by a person.".to_owned(), ..chosen }));
+        return Ok((Some(Chosen { reason: "It was chosen by a person.".to_owned(), ..chosen }), Vec::new()));
     }
-    if let Some(twin) = namesakes.twin {
-        return search.as_twin(twin);
-    }
-    if let Some(chosen) = search.best(Candidates::whole(&search)?)? {
-        return Ok(Some(chosen));
-    }
-    if let Some(chosen) = search.best(Candidates::split(&search))? {
-        return Ok(Some(chosen));
-    }
-    // The next batch shares no key today, but the recipe should join on it once it does.
-    let by_name = search.named_like(&draft.key).filter(|_| namesakes.is_next_batch);
-    Ok(by_name
-        .map(|candidate| search.confirm(&candidate))
-        .transpose()?
-        .filter(|chosen| chosen.matches.keys == 0))
+    let chosen = search.propose()?;
+    let leads = search.leads(chosen.as_ref());
+    Ok((chosen, leads))
 }
 
 impl Search<'_> {
+    fn propose(&self) -> Result<Option<Chosen>> {
+        if let Some(twin) = self.namesakes.twin {
+            return self.as_twin(twin);
+        }
+        if let Some(chosen) = self.best(Candidates::whole(self)?)? {
+            return Ok(Some(chosen));
+        }
+        if let Some(chosen) = self.best(Candidates::split(self))? {
+            return Ok(Some(chosen));
+        }
+        // The next batch shares no key today, but the recipe should join on it once it does.
+        let by_name = self.named_like(&self.draft.key).filter(|_| self.namesakes.is_next_batch);
+        Ok(by_name
+            .map(|candidate| self.confirm(&candidate))
+            .transpose()?
+            .filter(|chosen| chosen.matches.keys == 0))
+    }
+
     fn best(&self, mut candidates: Candidates) -> Result<Option<Chosen>> {
         let mut accepted: Vec<Chosen> = Vec::new();
         let most = |accepted: &[Chosen]| accepted.iter().map(|chosen| chosen.matches.keys).max().unwrap_or(0);
@@ -100,7 +111,7 @@ impl Search<'_> {
                 break;
             };
             let chosen = self.confirm(&candidate)?;
-            accepted.extend(self.support(&chosen)?.map(|reason| Chosen { reason, ..chosen }));
+            accepted.extend(self.weigh(&chosen)?.map(|reason| Chosen { reason, ..chosen }));
         }
         let best = most(&accepted);
         let tied = accepted.into_iter().filter(|chosen| reaches(chosen.matches.keys, best, TIE_PERCENT));

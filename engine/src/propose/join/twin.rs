@@ -37,7 +37,7 @@ impl Search<'_> {
         }
         let labels = self.labels(member, &chosen)?;
         if labels.is_empty() {
-            return Ok(self.support(&chosen)?.map(|_| chosen));
+            return Ok(self.weigh(&chosen)?.map(|_| chosen));
         }
         candidate.columns.extend(labels.iter().map(|label| label.0));
         candidate.attributes.extend(labels.iter().map(|label| label.1));

@@ -88,7 +88,13 @@ impl Datasets {
         }
         let reading: Vec<ReadOptions> = reading.into_iter().map(TryInto::try_into).try_collect()?;
         let reading = reading.into_iter().chain(std::iter::repeat_with(ReadOptions::default));
-        app.load(&entity, uploads.into_iter().zip(reading).collect()).await.map(Job)
+        let files = uploads.into_iter().zip(reading).map(|(file, reading)| (file, String::new(), reading));
+        app.load(app.entity_or_new(&entity).await?, files.collect()).await.map(Job)
+    }
+
+    /// Creates the five sample entities and loads their files, with a job for each. A name that is taken is passed over.
+    async fn load_samples(&self, context: &Context<'_>) -> Result<Vec<Job>> {
+        Ok(app(context).load_samples().await?.into_iter().map(Job).collect())
     }
 
     /// Changes what is said of an accepted dataset.
