@@ -8,7 +8,34 @@ export const routes: Routes = [
   {
     path: "entities/:entity",
     component: EntityFrame,
-    children: [{ path: "", pathMatch: "full", redirectTo: "datasets" }],
+    children: [
+      { path: "", pathMatch: "full", redirectTo: "datasets" },
+      {
+        path: "datasets",
+        title: "Datasets",
+        loadComponent: async () => (await import("./datasets/datasets-page")).DatasetsPage,
+      },
+      {
+        path: "datasets/:dataset",
+        title: "Dataset",
+        loadComponent: async () => (await import("./datasets/dataset-page")).DatasetPage,
+      },
+      {
+        path: "drafts/:draft",
+        title: "Review",
+        loadComponent: async () => (await import("./review/review-page")).ReviewPage,
+      },
+      {
+        path: "history",
+        title: "History",
+        loadComponent: async () => (await import("./history/history-page")).HistoryPage,
+      },
+      {
+        path: "settings",
+        title: "Settings",
+        loadComponent: async () => (await import("./settings/settings-page")).SettingsPage,
+      },
+    ],
   },
   { path: "**", title: "Not found", component: NotFound },
 ];

@@ -63,17 +63,26 @@ export class Activity {
     this.show({ ...task, state: "running", detail: "Preparing the file", cancel: () => stop.abort() });
     const response = await this.attempt(task.title, () => this.api.download(path, { signal: stop.signal }));
     this.dismiss(path);
-    if (!response?.body) return;
-    const link = document.createElement("a");
-    link.download = savedName(response.headers.get("Content-Disposition") ?? "");
-    link.href = URL.createObjectURL(response.body);
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    if (response?.body) saveFile(savedName(response.headers.get("Content-Disposition") ?? ""), response.body);
+  }
+
+  cancel(job: string, title: string): void {
+    void this.change(`Cancel “${title}”`, CancelJobDocument, { id: job });
   }
 
   /** Says that something is done. */
   confirm(title: string): void {
     this.show({ id: title, title, state: "done" });
+  }
+
+  /** Adds a task, or replaces the one with its id. */
+  show(task: Task): void {
+    this.tasks.update((tasks) =>
+      tasks.some(({ id }) => id === task.id)
+        ? tasks.map((shown) => (shown.id === task.id ? task : shown))
+        : [...tasks, task],
+    );
+    if (task.state === "done") setTimeout(() => this.dismiss(task.id), SHOWN_MILLISECONDS);
   }
 
   dismiss(id: string): void {
@@ -93,8 +102,10 @@ export class Activity {
 
   private async watch(first: JobStatusFragment): Promise<boolean> {
     const { id, description: title } = first;
-    const cancel = (): void => void this.change(`Cancel “${title}”`, CancelJobDocument, { id });
+    const cancel = (): void => this.cancel(id, title);
     let job: JobStatusFragment | undefined = first;
+    // Trying again takes the place of the earlier failure.
+    this.tasks.update((tasks) => tasks.filter((task) => task.state !== "failed" || task.title !== title));
     while (job && isUnfinished(job)) {
       const detail = job.progress.step || (job.state === "QUEUED" ? "Waiting to start" : "Working");
       this.show({ id, title, state: "running", detail, fraction: job.progress.fraction, cancel });
@@ -118,15 +129,15 @@ export class Activity {
       }
     }
   }
+}
 
-  private show(task: Task): void {
-    this.tasks.update((tasks) =>
-      tasks.some(({ id }) => id === task.id)
-        ? tasks.map((shown) => (shown.id === task.id ? task : shown))
-        : [...tasks, task],
-    );
-    if (task.state === "done") setTimeout(() => this.dismiss(task.id), SHOWN_MILLISECONDS);
-  }
+/** Hands a file to the browser's downloads. */
+export function saveFile(name: string, content: Blob): void {
+  const link = document.createElement("a");
+  link.download = name;
+  link.href = URL.createObjectURL(content);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 /** The server always writes the name as RFC 8187 has it. */

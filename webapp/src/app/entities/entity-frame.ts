@@ -7,7 +7,7 @@ import {
   input,
   untracked,
 } from "@angular/core";
-import { RouterLink, RouterLinkActive, RouterOutlet } from "@angular/router";
+import { Router, RouterLink, RouterOutlet } from "@angular/router";
 import { Activity, isUnfinished } from "../api/activity";
 import { EntityFrameDocument } from "../api/generated";
 import { query } from "../api/query";
@@ -19,7 +19,7 @@ import { CountPipe } from "../ui/pipes";
 /** An entity's name, figures and tabs, above each of its pages. A page gets the id as its input `entity`. */
 @Component({
   selector: "cv-entity-frame",
-  imports: [CountPipe, Loaded, NotFound, RouterLink, RouterLinkActive, RouterOutlet],
+  imports: [CountPipe, Loaded, NotFound, RouterLink, RouterOutlet],
   template: `
     <cv-loaded [query]="answer">
       @if (shown(); as entity) {
@@ -38,7 +38,11 @@ import { CountPipe } from "../ui/pipes";
         </header>
         <nav class="tabs" aria-label="Entity">
           @for (tab of tabs; track tab) {
-            <a routerLinkActive ariaCurrentWhenActive="page" [routerLink]="tab.toLowerCase()">{{ tab }}</a>
+            <a
+              [routerLink]="tab.toLowerCase()"
+              [attr.aria-current]="tab.toLowerCase() === section() ? 'page' : null"
+              >{{ tab }}</a
+            >
           }
         </nav>
         <router-outlet />
@@ -70,6 +74,14 @@ export class EntityFrame {
     return entity?.id === this.entity() ? entity : undefined;
   });
 
+  private readonly router = inject(Router);
+  /** The tab that the address is under. A draft is a dataset to be. */
+  protected readonly section = computed(() => {
+    const path =
+      this.router.lastSuccessfulNavigation()?.finalUrl?.root.children["primary"]?.segments[2]?.path;
+    return path === "drafts" ? "datasets" : path;
+  });
+
   constructor() {
     const title = inject(PageTitle);
     const activity = inject(Activity);
@@ -79,9 +91,8 @@ export class EntityFrame {
     });
     // Jobs from before a reload, or from someone else. A draft's analysis shows on the draft's own page.
     effect(() => {
-      const jobs = this.shown()?.jobs.nodes.filter(
-        (job) => isUnfinished(job) && !job.description.startsWith("Analyse"),
-      );
+      const analyses = new Set(this.shown()?.drafts.nodes.map(({ job }) => job?.id));
+      const jobs = this.shown()?.jobs.nodes.filter((job) => isUnfinished(job) && !analyses.has(job.id));
       untracked(() => jobs?.toReversed().forEach((job) => void activity.follow(job)));
     });
   }

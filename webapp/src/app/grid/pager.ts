@@ -71,6 +71,8 @@ export class Pager {
   readonly view = input.required<GridView>();
   readonly total = input.required<number>();
   readonly noun = input("row");
+  /** Where it is not the noun with an s. */
+  readonly plural = input<string>();
 
   protected readonly ChevronLeft = ChevronLeft;
   protected readonly ChevronRight = ChevronRight;
@@ -80,7 +82,7 @@ export class Pager {
   protected readonly pages = computed(() => Math.max(Math.ceil(this.total() / this.view().size()), 1));
   protected readonly range = computed(() => {
     const { first, offset } = this.view().window();
-    const all = count(this.total(), this.noun());
+    const all = count(this.total(), this.noun(), this.plural());
     if (this.pages() === 1 || offset >= this.total()) return all;
     return `${number(offset + 1)}–${number(Math.min(offset + first, this.total()))} of ${all}`;
   });

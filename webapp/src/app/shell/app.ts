@@ -1,6 +1,7 @@
 import { ChangeDetectionStrategy, Component, computed, inject } from "@angular/core";
 import { isActive, Router, RouterLink, RouterOutlet } from "@angular/router";
 import { ArrowUpRight, Moon, Sun, Unplug } from "lucide";
+import { Access } from "../api/access";
 import { Connection } from "../api/connection";
 import { Icon } from "../ui/icon";
 import { JobIndicator } from "./job-indicator";
@@ -19,6 +20,7 @@ import { TokenForm } from "./token-form";
 export class App {
   protected readonly icons = { ArrowUpRight, Moon, Sun, Unplug };
   protected readonly connection = inject(Connection);
+  protected readonly access = inject(Access);
   protected readonly theme = inject(Theme);
   private readonly isComparing = isActive("/compare", inject(Router));
   protected readonly section = computed(() => (this.isComparing() ? "compare" : "entities"));

@@ -44,6 +44,7 @@ export class TokenForm {
     try {
       await this.api.request(AdmissionDocument, {});
       this.connection.needsToken.set(false);
+      this.connection.refresh();
     } catch (error) {
       const { code, message } = Failure.from(error);
       this.failure.set(code === "UNAUTHENTICATED" ? "The server does not know this token." : message);

@@ -1,0 +1,57 @@
+import { ChangeDetectionStrategy, Component, computed, inject, input, linkedSignal } from "@angular/core";
+import { Access } from "../api/access";
+import { Activity } from "../api/activity";
+import { Connection } from "../api/connection";
+import { DescribeDatasetDocument, type ListedDatasetFragment } from "../api/generated";
+import { TypedText } from "../ui/typed-text";
+
+/** A dataset's description, edited in place. */
+@Component({
+  selector: "cv-dataset-description",
+  imports: [TypedText],
+  template: `
+    <input
+      class="input"
+      [placeholder]="access.canWrite() ? 'Add a description' : 'No description'"
+      [aria-label]="'Description of ' + dataset().fileName"
+      [title]="text()"
+      [readOnly]="!access.canWrite()"
+      [cvTypedText]="text()"
+      (committed)="describe($event)"
+    />
+  `,
+  styles: `
+    :host {
+      display: block;
+      margin-left: -11px;
+    }
+    input {
+      width: 100%;
+    }
+    input:not(:hover, :focus),
+    input:read-only {
+      border-color: transparent;
+      background: none;
+    }
+  `,
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class DatasetDescription {
+  readonly dataset = input.required<ListedDatasetFragment>();
+
+  protected readonly access = inject(Access);
+  private readonly activity = inject(Activity);
+  private readonly connection = inject(Connection);
+  private readonly saved = computed(() => this.dataset().description);
+  protected readonly text = linkedSignal(() => this.saved());
+
+  protected async describe(description: string): Promise<void> {
+    const { id, fileName } = this.dataset();
+    this.text.set(description);
+    while (!(await this.activity.run(`Describe ${fileName}`, DescribeDatasetDocument, { id, description }))) {
+      if (!this.connection.isLost()) return this.text.set(this.saved());
+      await this.connection.whenBack();
+      if (this.text() !== description) return;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import { CdkMenu, CdkMenuItem, CdkMenuTrigger } from "@angular/cdk/menu";
+import { ChangeDetectionStrategy, Component, inject, input, output } from "@angular/core";
+import { Router, RouterLink } from "@angular/router";
+import { Download, Ellipsis, ListChecks, Table2, Trash2 } from "lucide";
+import { Access } from "../api/access";
+import { Activity } from "../api/activity";
+import { Api } from "../api/api";
+import {
+  EditDatasetDocument,
+  type ListedDatasetFragment,
+  RemoveDatasetDocument,
+  WaitingDraftsDocument,
+} from "../api/generated";
+import { Icon } from "../ui/icon";
+import { Questions } from "../ui/question";
+
+/** What can be done with an accepted dataset. */
+@Component({
+  selector: "cv-dataset-menu",
+  imports: [CdkMenu, CdkMenuItem, CdkMenuTrigger, Icon, RouterLink],
+  template: `
+    <button
+      class="button square"
+      type="button"
+      [class.plain]="isListed()"
+      [aria-label]="'Actions for ' + dataset().fileName"
+      [cdkMenuTriggerFor]="menu"
+    >
+      <cv-icon [icon]="icons.Ellipsis" />
+    </button>
+    <ng-template #menu>
+      <div class="menu" cdkMenu>
+        @if (isListed()) {
+          <a cdkMenuItem [routerLink]="['/entities', entity(), 'datasets', dataset().id]"
+            ><cv-icon [icon]="icons.Table2" /> View the rows</a
+          >
+          <button type="button" cdkMenuItem (cdkMenuItemTriggered)="activity.download(dataset().downloadUrl)">
+            <cv-icon [icon]="icons.Download" /> Download the original
+          </button>
+        }
+        <button
+          type="button"
+          cdkMenuItem
+          [cdkMenuItemDisabled]="!access.canWrite()"
+          (cdkMenuItemTriggered)="review()"
+        >
+          <cv-icon [icon]="icons.ListChecks" /> Review again
+        </button>
+        <button
+          type="button"
+          cdkMenuItem
+          [cdkMenuItemDisabled]="!access.canWrite()"
+          (cdkMenuItemTriggered)="remove()"
+        >
+          <cv-icon [icon]="icons.Trash2" /> Remove…
+        </button>
+      </div>
+    </ng-template>
+  `,
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class DatasetMenu {
+  readonly entity = input.required<string>();
+  readonly dataset = input.required<ListedDatasetFragment>();
+  /** Whether it stands in the list of datasets, and not on the dataset's own page. */
+  readonly isListed = input(false);
+  readonly removing = output();
+
+  protected readonly icons = { Download, Ellipsis, ListChecks, Table2, Trash2 };
+  protected readonly access = inject(Access);
+  protected readonly activity = inject(Activity);
+  private readonly api = inject(Api);
+  private readonly questions = inject(Questions);
+  private readonly router = inject(Router);
+
+  /** Goes on with the dataset's unsaved changes, if it has any. */
+  protected async review(): Promise<void> {
+    const { id, fileName } = this.dataset();
+    const waiting = await this.api
+      .request(WaitingDraftsDocument, { entity: this.entity() })
+      .catch(() => null);
+    const draft =
+      waiting?.entity?.drafts.nodes.find(({ datasetId }) => datasetId === id) ??
+      (await this.activity.change(`Review ${fileName}`, EditDatasetDocument, { id }))?.editDataset;
+    if (draft) await this.router.navigate(["/entities", this.entity(), "drafts", draft.id]);
+  }
+
+  protected async remove(): Promise<void> {
+    const { id, fileName } = this.dataset();
+    const isSure = await this.questions.confirm({
+      heading: "Remove this dataset?",
+      text: `The master is merged again without \`${fileName}\`. History can bring it back for as long as this version is kept.`,
+      action: "Remove",
+      isDangerous: true,
+    });
+    if (!isSure) return;
+    this.removing.emit();
+    await this.activity.run(`Remove ${fileName}`, RemoveDatasetDocument, { id });
+  }
+}

@@ -1,0 +1,65 @@
+import { ChangeDetectionStrategy, Component, computed, input, output } from "@angular/core";
+import { KeyRound, Undo2 } from "lucide";
+import type { ColumnChanges, ColumnType, DateOrder, DecimalMark } from "../api/generated";
+import { Icon } from "../ui/icon";
+import { CountPipe } from "../ui/pipes";
+import { Popover } from "../ui/popover";
+import { Prose } from "../ui/prose";
+import { TypedText } from "../ui/typed-text";
+import { ColumnValues } from "./column-values";
+import { Disagreements } from "./disagreements";
+import { MappingPicker, type MasterAttribute } from "./mapping-picker";
+import { AS_SUGGESTED, confirmed, type ReviewColumn } from "./review";
+import { spellingsOf } from "./spellings";
+import { MAPPING_NAMES, TYPE_NAMES } from "./wording";
+
+/** One column's choices, with the evidence beside them. */
+@Component({
+  selector: "cv-column-row",
+  imports: [ColumnValues, CountPipe, Disagreements, Icon, MappingPicker, Popover, Prose, TypedText],
+  templateUrl: "./column-row.html",
+  styleUrl: "./column-row.css",
+  host: {
+    role: "group",
+    "[attr.aria-label]": "'Column ' + column().id",
+    "[class.doubtful]": "column().mapping.doubt",
+    "[class.broken]": "column().problems.length > 0",
+    "[class.skipped]": "column().mapping.kind === 'SKIP'",
+  },
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class ColumnRow {
+  readonly column = input.required<ReviewColumn>();
+  readonly rowCount = input.required<number>();
+  readonly attributes = input.required<readonly MasterAttribute[]>();
+  readonly isKey = input.required<boolean>();
+  readonly isOpen = input.required<boolean>();
+  readonly isLocked = input.required<boolean>();
+  readonly changed = output<Omit<ColumnChanges, "id">>();
+  readonly keyToggled = output();
+  readonly disagreementsToggled = output();
+
+  protected readonly icons = { KeyRound, Undo2 };
+  protected readonly types = Object.entries(TYPE_NAMES);
+  protected readonly asSuggested = AS_SUGGESTED;
+  protected readonly choice = computed(() => confirmed(this.column()));
+  protected readonly kind = computed(() => MAPPING_NAMES[this.choice().kind]);
+  protected readonly target = computed(() => this.choice().attributes?.join(" + ") ?? "");
+  protected readonly spellings = computed(() => spellingsOf(this.column()));
+  protected readonly disagreeing = computed(() => {
+    const { mapping, isPending } = this.column();
+    return isPending || !this.target() ? 0 : mapping.compared - mapping.agreeing;
+  });
+
+  protected retype(type: string): void {
+    this.changed.emit({ type: type as ColumnType });
+  }
+
+  protected respell(spelling: string): void {
+    this.changed.emit(
+      this.column().type === "DATE"
+        ? { dateOrder: spelling as DateOrder }
+        : { decimalMark: spelling as DecimalMark },
+    );
+  }
+}

@@ -1,0 +1,127 @@
+import { ChangeDetectionStrategy, Component, computed, effect, inject, input } from "@angular/core";
+import { Router, RouterLink } from "@angular/router";
+import { ArrowLeft, CircleAlert, FileCheck, ScanSearch, TriangleAlert } from "lucide";
+import { Activity } from "../api/activity";
+import { ReviewSurroundingsDocument } from "../api/generated";
+import { query } from "../api/query";
+import { Drafts } from "../datasets/drafts";
+import { Address } from "../ui/address";
+import { Bar } from "../ui/bar";
+import { Empty } from "../ui/empty";
+import { ErrorView } from "../ui/error-view";
+import { Icon } from "../ui/icon";
+import { CountPipe } from "../ui/pipes";
+import { Prose } from "../ui/prose";
+import { ColumnList } from "./column-list";
+import { DraftRows } from "./draft-rows";
+import { DraftSession } from "./draft-session";
+import { EffectCard } from "./effect-card";
+import { FileCard } from "./file-card";
+import { JoinCard } from "./join-card";
+import { KeyCard } from "./key-card";
+import { ReadingForm } from "./reading-form";
+import { effectInBrief } from "./wording";
+
+/** More than these would push the columns off the screen. The columns' own rows show the rest. */
+const NOTICES_SHOWN = 3;
+
+@Component({
+  selector: "cv-draft-review",
+  imports: [
+    Bar,
+    ColumnList,
+    CountPipe,
+    DraftRows,
+    EffectCard,
+    Empty,
+    ErrorView,
+    FileCard,
+    Icon,
+    JoinCard,
+    KeyCard,
+    Prose,
+    ReadingForm,
+    RouterLink,
+  ],
+  providers: [DraftSession],
+  templateUrl: "./draft-review.html",
+  styleUrl: "./draft-review.css",
+  host: { class: "stack", "(window:beforeunload)": "warn($event)" },
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class DraftReview {
+  readonly entity = input.required<string>();
+  readonly id = input.required<string>();
+
+  protected readonly icons = { ArrowLeft, CircleAlert, FileCheck, ScanSearch, TriangleAlert };
+  protected readonly session = inject(DraftSession);
+  protected readonly address = inject(Address);
+  private readonly activity = inject(Activity);
+  private readonly drafts = inject(Drafts);
+  private readonly router = inject(Router);
+  private readonly surroundings = query(ReviewSurroundingsDocument, () => ({ entity: this.entity() }));
+
+  protected readonly tab = this.address.text("tab");
+  protected readonly datasets = computed(() => ["/entities", this.entity(), "datasets"]);
+  protected readonly attributes = computed(() => this.surroundings.value()?.entity?.attributes.nodes ?? []);
+  protected readonly fileName = computed(
+    () => (this.session.draft() ?? this.session.analysis())?.fileName ?? "",
+  );
+  /** The other new files that wait, oldest first. A change to a dataset is no part of their queue. */
+  protected readonly waiting = computed(() => {
+    const drafts = this.surroundings.value()?.entity?.drafts.nodes ?? [];
+    if (this.session.draft()?.isChange) return [];
+    return drafts.filter(({ id, isChange }) => id !== this.id() && !isChange).toReversed();
+  });
+
+  protected readonly isBlocked = computed(
+    () => !this.session.isUpdating() && this.session.review()?.effect.problems.length !== 0,
+  );
+  protected readonly status = computed(() => {
+    const review = this.session.review();
+    if (this.session.isEnding()) return "Working…";
+    if (!review) return "";
+    return this.session.isUpdating() ? "Checking your changes on all rows…" : effectInBrief(review.effect);
+  });
+  protected readonly notices = computed(() => {
+    const review = this.session.review();
+    const all = [
+      ...(review?.effect.problems ?? []).map(({ message }) => ({ message, isProblem: true })),
+      ...(review?.proposal.warnings ?? []).map((message) => ({ message, isProblem: false })),
+    ];
+    const shown = this.allNotices() ? all : all.slice(0, NOTICES_SHOWN);
+    return { shown, more: all.length - shown.length };
+  });
+  private readonly allNotices = this.address.text("notices");
+
+  constructor() {
+    effect(() => this.session.id.set(this.id()));
+  }
+
+  protected async save(): Promise<void> {
+    // A text box commits when it loses the focus, which a click does not take from it in every browser.
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    if (await this.session.save()) await this.goOn();
+  }
+
+  protected async discard(): Promise<void> {
+    const draft = { id: this.id(), fileName: this.fileName(), isChange: !!this.session.draft()?.isChange };
+    if (!(await this.drafts.confirmDiscard(draft))) return;
+    if (await this.session.end(() => this.drafts.discard(draft))) await this.goOn();
+  }
+
+  protected cancel(job: string): void {
+    this.activity.cancel(job, `Analyse ${this.fileName()}`);
+  }
+
+  protected warn(event: Event): void {
+    if (this.session.isSending()) event.preventDefault();
+  }
+
+  private async goOn(): Promise<void> {
+    const [next] = this.waiting();
+    const path = next ? ["/entities", this.entity(), "drafts", next.id] : this.datasets();
+    await this.router.navigate(path, { replaceUrl: true });
+    scrollTo({ top: 0 });
+  }
+}

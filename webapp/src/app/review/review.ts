@@ -1,0 +1,137 @@
+// What the review shows: the server's latest proposal, with the edits that it has not answered yet laid over it.
+
+import type {
+  ColumnChanges,
+  DraftChanges,
+  MappingInput,
+  PreviewFragment,
+  ProposedColumnFragment,
+  ReviewedDraftFragment,
+  Shape,
+} from "../api/generated";
+import { contains } from "../ui/text";
+
+export type Proposal = NonNullable<ReviewedDraftFragment["proposal"]>;
+export type Effect = NonNullable<ReviewedDraftFragment["effect"]>;
+
+export interface ReviewColumn extends ProposedColumnFragment {
+  preview?: PreviewFragment;
+  problems: string[];
+  /** Whether a person chose its name, type or mapping. */
+  isChosen: boolean;
+  /** Whether its evidence is for a mapping that has since been changed. */
+  isPending: boolean;
+}
+
+export interface JoinSides {
+  columnIds: string[];
+  attributes: string[];
+}
+
+export interface Review {
+  proposal: Proposal;
+  effect: Effect;
+  columns: ReviewColumn[];
+  key: string[];
+  join: JoinSides | null;
+  shape: Shape | null;
+  chosen: { key: boolean; join: boolean; shape: boolean };
+  allowRepeatedKeys: boolean;
+}
+
+export function reviewOf(draft: ReviewedDraftFragment, edits: readonly DraftChanges[]): Review | undefined {
+  const { proposal, effect, choices } = draft;
+  if (!proposal || !effect) return undefined;
+  const previews = new Map(draft.previews.map((preview) => [preview.column, preview]));
+  const chosen = new Set(
+    choices.columns.filter((of) => of.name || of.type || of.mapping).map(({ id }) => id),
+  );
+  const columns = [...proposal.columns.nodes, ...proposal.laterColumns.nodes];
+  const proposed: Review = {
+    proposal,
+    effect,
+    columns: columns.map((column) => ({
+      ...column,
+      preview: previews.get(column.id),
+      problems: effect.problems.filter((of) => of.column === column.id).map(({ message }) => message),
+      isChosen: chosen.has(column.id),
+      isPending: false,
+    })),
+    key: columns.filter(({ isKey }) => isKey).map(({ id }) => id),
+    join: proposal.join,
+    shape: proposal.join?.shape ?? null,
+    chosen: choices,
+    allowRepeatedKeys: choices.allowRepeatedKeys,
+  };
+  return edits.reduce(edited, proposed);
+}
+
+/** A choice that is given back stays as it is shown, because only the server knows what it will suggest. */
+function edited(review: Review, { key, join, shape, allowRepeatedKeys, columns }: DraftChanges): Review {
+  const changes = new Map(columns?.map((change) => [change.id, change]));
+  const isChosen = (choice: unknown, before: boolean): boolean =>
+    choice === undefined ? before : choice !== null;
+  const sides = join?.columns?.length ? { columnIds: join.columns, attributes: join.attributes ?? [] } : null;
+  return {
+    ...review,
+    columns: review.columns.map((column) => editedColumn(column, changes.get(column.id))),
+    key: key ?? review.key,
+    join: join ? sides : review.join,
+    shape: shape ?? review.shape,
+    chosen: {
+      key: isChosen(key, review.chosen.key),
+      join: isChosen(join, review.chosen.join),
+      shape: isChosen(shape, join === undefined && review.chosen.shape),
+    },
+    allowRepeatedKeys: allowRepeatedKeys ?? review.allowRepeatedKeys,
+  };
+}
+
+function editedColumn(column: ReviewColumn, change?: ColumnChanges): ReviewColumn {
+  if (!change) return column;
+  const { name, type, decimalMark, dateOrder, mapping } = change;
+  return {
+    ...column,
+    name: name ?? column.name,
+    type: type ?? column.type,
+    decimalMark: decimalMark ?? column.decimalMark,
+    dateOrder: dateOrder ?? column.dateOrder,
+    mapping: mapping
+      ? { ...column.mapping, kind: mapping.kind, attributes: mapping.attributes ?? [], doubt: null }
+      : column.mapping,
+    isChosen: [name, type, decimalMark, dateOrder, mapping].some(Boolean),
+    isPending: column.isPending || mapping !== undefined,
+  };
+}
+
+/** Gives every choice about a column back to the proposal. */
+export const AS_SUGGESTED = { name: null, type: null, decimalMark: null, dateOrder: null, mapping: null };
+
+/** A column's mapping as a person's choice. */
+export const confirmed = ({ mapping: { kind, attributes } }: ReviewColumn): MappingInput => ({
+  kind,
+  attributes: kind === "NEW" || kind === "SKIP" ? [] : attributes,
+});
+
+export const isSameSet = (a: readonly string[], b: readonly string[]): boolean =>
+  a.length === b.length && a.every((item) => b.includes(item));
+
+export const toggled = (items: readonly string[], item: string): string[] =>
+  items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
+
+export const namesOf = (review: Review, ids: readonly string[]): string =>
+  ids.map((id) => review.columns.find((column) => column.id === id)?.name ?? id).join(" + ");
+
+export const FILTERS: Record<string, { label: string; test: (column: ReviewColumn) => boolean }> = {
+  problems: { label: "Problems", test: ({ problems }) => problems.length > 0 },
+  doubtful: { label: "Doubtful", test: ({ mapping }) => mapping.doubt !== null },
+  same: { label: "Same", test: ({ mapping }) => mapping.kind === "SAME" },
+  composite: { label: "Composite", test: ({ mapping }) => mapping.kind === "COMPOSITE" },
+  determined: { label: "Determined", test: ({ mapping }) => mapping.kind === "DETERMINED" },
+  new: { label: "New", test: ({ mapping }) => mapping.kind === "NEW" },
+  skipped: { label: "Skipped", test: ({ mapping }) => mapping.kind === "SKIP" },
+  chosen: { label: "Your choices", test: ({ isChosen }) => isChosen },
+};
+
+export const isFound = (column: ReviewColumn, search: string): boolean =>
+  [column.name, column.id, ...column.mapping.attributes].some((name) => contains(name, search));
