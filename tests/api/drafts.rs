@@ -216,13 +216,18 @@ fn a_workbooks_sheet_can_be_chosen() {
     let entity = Entity::empty(shared());
     let id = shared().upload(&entity.id, "book.xlsx", workbook.save_to_buffer().unwrap());
     let draft = Draft { entity: &entity, id: json!(id) };
-    assert_eq!(draft.show("proposal { reading { sheet } } rows { columns }"), "March Id,Size");
+    assert_eq!(
+        draft.show("proposal { reading { sheet sheets } } rows { columns }"),
+        "March March,April Id,Size"
+    );
     assert_mentions(
         &draft.change(r#"reading: { sheet: "May" }"#).show("error { message }"),
         &["March", "April"],
     );
     draft.change(r#"reading: { sheet: "April" }"#).accept();
     assert_eq!(entity.csv(), "Id,Weight\nA1,5\nA2,7\n");
+    entity.load(&[FRONT]);
+    assert_eq!(entity.show("datasets { nodes { reading { sheet sheets } } }"), "April March,April; - []");
 }
 
 #[test]

@@ -21,6 +21,11 @@ pub const BACK: (&str, &str) = (
      A4,Douglas fir,-2,West\nA5,Wych elm,7,Centre\nA6,Fig,1,Coast\n",
 );
 
+/// A file with this header, and a line for each row from 0.
+pub fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
+    format!("{header}\n{}\n", (0..rows).map(line).join("\n"))
+}
+
 pub fn fresh_name() -> String {
     static COUNT: AtomicUsize = AtomicUsize::new(1000);
     format!("Entity{}", COUNT.fetch_add(1, Ordering::Relaxed))

@@ -75,7 +75,7 @@ impl Target {
     }
 }
 
-fn with(request: RequestBuilder, headers: &[(&str, &str)]) -> RequestBuilder {
+pub fn with(request: RequestBuilder, headers: &[(&str, &str)]) -> RequestBuilder {
     headers.iter().fold(request, |request, &(name, value)| request.header(name, value))
 }
 
@@ -180,7 +180,7 @@ fn every_route_with_data_needs_a_token_and_the_read_token_only_reads() {
     }
     let ungreeted: Vec<_> = Socket::open(&server, &[]).unwrap().run(&target.query()).collect();
     assert!(!json!(ungreeted).to_string().contains(SECRET));
-    for path in ["/healthz", "/graphql", "/assets/playground.js"] {
+    for path in ["/", "/healthz", "/graphql", "/assets/playground.js"] {
         assert_eq!(server.get(path).status, 200, "{path}");
     }
 
@@ -190,6 +190,15 @@ fn every_route_with_data_needs_a_token_and_the_read_token_only_reads() {
     assert!(Socket::greeted(&reader).run(&target.query()).any(|answer| answer.to_string().contains(SECRET)));
     for request in target.writes(&reader) {
         assert_refused(request, "FORBIDDEN");
+    }
+
+    for (client, can_write) in [(&reader, false), (&target.owner, true)] {
+        let answers = [
+            client.query("{ canWrite }"),
+            client.get("/graphql?query={canWrite}").data(),
+            Socket::greeted(client).run("{ canWrite }").next().unwrap()["data"].take(),
+        ];
+        assert!(answers.iter().all(|answer| answer["canWrite"] == can_write), "{answers:?}");
     }
 
     target.assert_readable(&target.owner, &[("host", "converge.example")]);

@@ -9,3 +9,4 @@ mod shared_database;
 mod socket;
 mod startup;
 mod steps;
+mod webapp;

@@ -132,7 +132,7 @@ fn a_page_of_entities_costs_the_same_few_queries_whatever_its_size() {
         let before = queries(&server);
         let page = server.query(&format!(
             "{{ entities(first: {size}) {{ totalCount nodes {{
-                name recordCount key
+                name recordCount key columnCount redundantColumnCount
                 datasets {{ nodes {{ name rowCount columns(first: 10) {{ nodes {{ name }} }} }} }}
                 attributes {{ nodes {{ name mappedColumns {{ dataset }} }} }}
             }} }} }}"
