@@ -1,7 +1,13 @@
-import type { Routes } from "@angular/router";
+import type { Route, Routes } from "@angular/router";
 import { EntitiesPage } from "./entities/entities-page";
 import { EntityFrame } from "./entities/entity-frame";
 import { NotFound } from "./shell/not-found";
+
+const compare: Route = {
+  path: "compare",
+  title: "Compare",
+  loadComponent: async () => (await import("./compare/compare-page")).ComparePage,
+};
 
 export const routes: Routes = [
   { path: "", title: "Entities", component: EntitiesPage },
@@ -35,7 +41,19 @@ export const routes: Routes = [
         title: "Settings",
         loadComponent: async () => (await import("./settings/settings-page")).SettingsPage,
       },
+      {
+        path: "mappings",
+        title: "Mappings",
+        loadComponent: async () => (await import("./mappings/mappings-page")).MappingsPage,
+      },
+      {
+        path: "master",
+        title: "Master",
+        loadComponent: async () => (await import("./master/master-page")).MasterPage,
+      },
+      compare,
     ],
   },
+  compare,
   { path: "**", title: "Not found", component: NotFound },
 ];

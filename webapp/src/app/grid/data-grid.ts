@@ -1,6 +1,7 @@
 import { Dialog } from "@angular/cdk/dialog";
 import { CdkMenu, CdkMenuItem, CdkMenuTrigger } from "@angular/cdk/menu";
 import {
+  afterRenderEffect,
   booleanAttribute,
   ChangeDetectionStrategy,
   Component,
@@ -10,10 +11,11 @@ import {
   inject,
   input,
   output,
+  signal,
   untracked,
   viewChild,
 } from "@angular/core";
-import { ArrowDown, ArrowUp, Braces, Download, KeyRound, SearchX } from "lucide";
+import { ArrowDown, ArrowUp, Braces, CornerDownRight, Download, KeyRound, SearchX } from "lucide";
 import { Activity } from "../api/activity";
 import type { Query } from "../api/query";
 import { Bar } from "../ui/bar";
@@ -21,15 +23,18 @@ import { Empty } from "../ui/empty";
 import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { SearchBox } from "../ui/search-box";
-import { matches } from "../ui/text";
+import { contains, matches } from "../ui/text";
 import type { GridView } from "./grid-view";
 import { Pager } from "./pager";
 import { QueryDialog } from "./query-dialog";
 import { nextSort, type Table } from "./table";
 
+/** Enough to overflow any window. Drawing all of 300 columns makes each page take a second. */
+const COLUMNS_AT_ONCE = 60;
+
 /**
  * The one grid for tables of data: search, sort, pages, export, and the query behind the view.
- * Content marked `tools` stands beside the search box, and content marked `below` under it.
+ * Content marked `tabs` stands before the search box, `tools` after it, `below` under it, and `wayOut` in an error.
  * It is at most `--grid-height` high, and scrolls within that.
  */
 @Component({
@@ -56,13 +61,25 @@ export class DataGrid {
   readonly selected = input("");
   readonly opened = output<string>();
 
-  protected readonly icons = { ArrowDown, ArrowUp, Braces, Download, KeyRound, SearchX };
+  protected readonly icons = { ArrowDown, ArrowUp, Braces, CornerDownRight, Download, KeyRound, SearchX };
   protected readonly activity = inject(Activity);
   private readonly dialog = inject(Dialog);
   private readonly scroller = viewChild<ElementRef<HTMLElement>>("scroller");
 
+  private readonly scrolledTo = signal(COLUMNS_AT_ONCE);
+  /** The marks change with the rows, not ahead of them. */
+  private readonly search = computed(() => (this.table() ? untracked(this.view().search) : ""));
+  /** The first column in which the first row has what was searched for, or -1. */
+  private readonly foundAt = computed(() => {
+    const search = this.search();
+    const cells = search ? (this.table()?.rows[0]?.cells ?? []) : [];
+    return cells.findIndex(({ value, other }) => [value, other].some((text) => contains(text ?? "", search)));
+  });
+  /** How many columns are drawn. Scrolling towards the last draws more. */
+  private readonly reach = computed(() => Math.max(this.scrolledTo(), this.foundAt() + COLUMNS_AT_ONCE));
+
   protected readonly columns = computed(() =>
-    (this.table()?.columns ?? []).map((column) => {
+    (this.table()?.columns ?? []).slice(0, this.reach()).map((column) => {
       const sort = this.view().sort();
       const level = sort.find(({ attribute }) => attribute === column.name);
       return { ...column, order: level && (level.descending ? "descending" : "ascending") };
@@ -70,11 +87,14 @@ export class DataGrid {
   );
 
   protected readonly rows = computed(() => {
-    // The marks change with the rows, not ahead of them.
-    const search = untracked(() => this.view().search());
+    const search = this.search();
     return (this.table()?.rows ?? []).map(({ id, cells }) => ({
       id,
-      cells: cells.map((cell) => ({ ...cell, parts: matches(cell.value ?? "", search) })),
+      cells: cells.slice(0, this.reach()).map((cell) => ({
+        ...cell,
+        parts: matches(cell.value ?? "", search),
+        otherParts: cell.other ? matches(cell.other, search) : [],
+      })),
     }));
   });
 
@@ -97,6 +117,28 @@ export class DataGrid {
       this.query().variables();
       this.scroller()?.nativeElement.scrollTo({ top: 0 });
     });
+    // A match in a column that is out of sight would look like no match.
+    afterRenderEffect(() => {
+      const scroller = this.scroller()?.nativeElement;
+      const heading = scroller?.querySelectorAll("th")[this.foundAt()];
+      if (!scroller || !heading?.previousElementSibling) return;
+      const left = heading.offsetLeft - scroller.scrollLeft;
+      const isInSight =
+        left >= (scroller.querySelector("th")?.offsetWidth ?? 0) &&
+        left + heading.offsetWidth <= scroller.clientWidth;
+      if (!isInSight) scroller.scrollLeft = heading.offsetLeft + heading.offsetWidth - scroller.clientWidth;
+    });
+  }
+
+  /** Gives the focus back to the selected row. */
+  focus(): void {
+    this.scroller()?.nativeElement.querySelector<HTMLElement>("tr[tabindex='0']")?.focus();
+  }
+
+  protected drawMore({ scrollLeft, scrollWidth, clientWidth }: HTMLElement): void {
+    const isNearEnd = scrollLeft + 2 * clientWidth > scrollWidth;
+    if (isNearEnd && this.reach() < (this.table()?.columns.length ?? 0))
+      this.scrolledTo.set(this.reach() + COLUMNS_AT_ONCE);
   }
 
   protected sortBy(column: string, event: MouseEvent): void {

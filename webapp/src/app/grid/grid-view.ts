@@ -16,10 +16,16 @@ export class GridView {
   /** The arguments that ask a list for this page. */
   readonly window = computed(() => ({ first: this.size(), offset: (this.page() - 1) * this.size() }));
 
-  private readonly address = inject(Address);
+  private readonly address: Address;
+  private readonly usualSize: number;
 
   /** Two grids of one page differ in the prefix of their parameters. */
-  constructor(private readonly prefix = "") {
+  constructor(
+    private readonly prefix = "",
+    { usualSize = DEFAULT_SIZE, address = inject(Address) } = {},
+  ) {
+    this.address = address;
+    this.usualSize = usualSize;
     const sort = this.address.list(`${prefix}sort`);
     const page = this.address.text(`${prefix}page`);
     const size = this.address.text(`${prefix}size`);
@@ -31,7 +37,13 @@ export class GridView {
       })),
     );
     this.page = computed(() => Math.min(Math.max(Math.trunc(Number(page())) || 1, 1), LAST_PAGE));
-    this.size = computed(() => PAGE_SIZES.find((known) => String(known) === size()) ?? DEFAULT_SIZE);
+    this.size = computed(() => PAGE_SIZES.find((known) => String(known) === size()) ?? usualSize);
+  }
+
+  /** This page of a list that is all in hand. */
+  slice<Item>(items: readonly Item[]): Item[] {
+    const { first, offset } = this.window();
+    return items.slice(offset, offset + first);
   }
 
   setSearch(search: string): void {
@@ -43,7 +55,7 @@ export class GridView {
   }
 
   setSize(size: number): void {
-    this.narrow({ size: size === DEFAULT_SIZE ? null : size });
+    this.narrow({ size: size === this.usualSize ? null : size });
   }
 
   setPage(page: number): void {

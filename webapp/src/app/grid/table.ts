@@ -14,6 +14,7 @@ export interface TableColumn {
   readonly name: string;
   readonly isNumeric?: boolean;
   readonly isKey?: boolean;
+  readonly isDerived?: boolean;
   /** Shown when the pointer rests on the heading. */
   readonly note?: string;
 }

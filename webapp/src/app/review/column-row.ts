@@ -6,12 +6,13 @@ import { CountPipe } from "../ui/pipes";
 import { Popover } from "../ui/popover";
 import { Prose } from "../ui/prose";
 import { TypedText } from "../ui/typed-text";
+import { TYPE_NAMES } from "../ui/words";
 import { ColumnValues } from "./column-values";
 import { Disagreements } from "./disagreements";
 import { MappingPicker, type MasterAttribute } from "./mapping-picker";
 import { AS_SUGGESTED, confirmed, type ReviewColumn } from "./review";
 import { spellingsOf } from "./spellings";
-import { MAPPING_NAMES, TYPE_NAMES } from "./wording";
+import { MAPPING_NAMES } from "./wording";
 
 /** One column's choices, with the evidence beside them. */
 @Component({

@@ -2,9 +2,9 @@ import { DIALOG_DATA, DialogRef } from "@angular/cdk/dialog";
 import { ChangeDetectionStrategy, Component, computed, inject, signal } from "@angular/core";
 import type { JoinInput } from "../api/generated";
 import { OptionList } from "../ui/option-list";
+import { TYPE_NAMES } from "../ui/words";
 import type { MasterAttribute } from "./mapping-picker";
 import { namesOf, type Review, toggled } from "./review";
-import { TYPE_NAMES } from "./wording";
 
 /** Asks for any columns, and the attributes to match them with. */
 @Component({

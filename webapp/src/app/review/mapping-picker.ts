@@ -3,8 +3,9 @@ import { Ban, Plus, Undo2 } from "lucide";
 import type { ColumnType, MappingInput, MappingKind } from "../api/generated";
 import { Icon } from "../ui/icon";
 import { type Option, OptionList } from "../ui/option-list";
+import { TYPE_NAMES } from "../ui/words";
 import { type ReviewColumn, toggled } from "./review";
-import { MAPPING_NAMES, TYPE_NAMES } from "./wording";
+import { MAPPING_NAMES } from "./wording";
 
 export interface MasterAttribute {
   readonly name: string;

@@ -1,15 +1,8 @@
 // The review's own words for mappings and effects.
 
-import type { ColumnType, MappingKind } from "../api/generated";
+import type { MappingKind } from "../api/generated";
 import { count } from "../ui/format";
 import type { Effect } from "./review";
-
-export const TYPE_NAMES: Record<ColumnType, string> = {
-  NUMERIC: "Numeric",
-  STRING: "String",
-  DATE: "Date",
-  ENUMERATION: "Enumeration",
-};
 
 export const MAPPING_NAMES: Record<MappingKind, string> = {
   SAME: "Same as",

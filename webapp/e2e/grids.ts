@@ -1,0 +1,61 @@
+// What every test of a data grid does with it.
+
+import type { Locator, Page } from "playwright-core";
+import { expect } from "vitest";
+import { downloaded, text } from "./harness";
+
+export const HOSTILE = "<img src=x onerror=alert(1)>";
+
+/** Each row of a table as the text of its cells, with the headings first. */
+export const cellsOf = (table: Locator): Promise<string[][]> =>
+  table
+    .locator("tr")
+    .evaluateAll((rows: HTMLTableRowElement[]) =>
+      rows.map((row) => Array.from(row.cells, (cell) => cell.innerText.replace(/\s+/g, " ").trim())),
+    );
+
+/** Exports the grid within `scope`, and gives the file's lines. */
+export async function exportedLines(page: Page, scope: Page | Locator = page): Promise<string[]> {
+  await scope.getByRole("button", { name: "Export" }).click();
+  const { content } = await downloaded(page, () => page.getByRole("menuitem", { name: "CSV" }).click());
+  return content.toString().trim().split(/\r?\n/);
+}
+
+interface List {
+  totalCount: number;
+  nodes: unknown[];
+}
+
+function listIn(answer: object): List {
+  return "nodes" in answer ? (answer as List) : listIn(Object.values(answer)[0] as object);
+}
+
+/** Runs a grid's query in the playground, and checks that it gives the grid's rows in the grid's order. */
+export async function expectQueryGivesView(page: Page, label: string): Promise<void> {
+  const region = page.getByRole("region", { name: label, exact: true });
+  const grid = page.locator("cv-data-grid").filter({ has: region });
+  await region.and(page.locator("[aria-busy=false]")).waitFor();
+  const shown = await region
+    .locator("tbody tr")
+    .evaluateAll((rows: HTMLTableRowElement[]) => rows.map((row) => row.cells[0]?.innerText ?? ""));
+  const range = await grid.locator("cv-pager").getByRole("status").innerText();
+
+  await grid.getByRole("button", { name: "Query" }).click();
+  const [playground] = await Promise.all([
+    page.context().waitForEvent("page"),
+    page.getByRole("link", { name: "Open in the playground" }).click(),
+  ]);
+  await playground.waitForLoadState();
+  const [response] = await Promise.all([
+    playground.waitForResponse((response) => response.request().method() === "POST"),
+    playground.getByRole("button", { name: "Run" }).click(),
+  ]);
+  const { totalCount, nodes } = listIn(((await response.json()) as { data: object }).data);
+  expect(range).toMatch(new RegExp(`(^|of )${totalCount} `));
+  expect(nodes.map((node) => JSON.stringify(node))).toEqual(
+    shown.map((first) => expect.stringContaining(`"${first}"`)),
+  );
+  await text(playground.locator("#result")).toContain(shown[0]);
+  await playground.close();
+  await page.getByRole("dialog", { name: "The query behind" }).getByRole("button", { name: "Close" }).click();
+}
