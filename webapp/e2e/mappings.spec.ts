@@ -87,10 +87,10 @@ test("a removed column is found again, and can fill a new attribute", async () =
   await text(attribute("Quantity")).toContain("2-risk Qty Same");
 
   await button("New attribute").click();
-  await page.getByLabel("Name").fill("Price");
+  await page.getByRole("textbox", { name: "Name" }).fill("Price");
   await button("Create").click();
   await text(page.getByRole("dialog")).toContain("There is already an attribute Price");
-  await page.getByLabel("Name").fill(HOSTILE);
+  await page.getByRole("textbox", { name: "Name" }).fill(HOSTILE);
   await button("Create").click();
   await text(attribute(HOSTILE)).toContain("No column fills it yet");
   await button(`Add a column to ${HOSTILE}`).click();
@@ -114,7 +114,7 @@ test("attributes are renamed, reordered and deleted, and a refusal says why", as
   };
   await openCopy("Attributes");
   await choose("Trader", "Rename");
-  await page.getByLabel("Name").fill("Dealer");
+  await page.getByRole("textbox", { name: "Name" }).fill("Dealer");
   await page.keyboard.press("Enter");
   await attribute("Dealer").waitFor();
 

@@ -64,7 +64,7 @@ test("filters, sorting and columns survive a reload, and decide the export and t
   );
   await expect
     .poll(() => column("TradeId"))
-    .toEqual(["TRD410425", "TRD410272", "TRD410156", "TRD410503", "TRD410491"]);
+    .toEqual(["TRD410425", "TRD410272", "TRD410156", "TRD410503", "TRD410328", "TRD410491", "TRD410142"]);
   const [headings = []] = await cellsOf(records());
   expect(headings).toHaveLength(14);
   expect(["Trader", "Desk", "By Book"].filter((name) => headings.includes(name))).toEqual([]);

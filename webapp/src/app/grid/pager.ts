@@ -61,8 +61,14 @@ import { type GridView, PAGE_SIZES } from "./grid-view";
     }
     input {
       width: 64px;
+      padding: 0;
       color: var(--ink);
       text-align: center;
+    }
+    @container (width < 600px) {
+      select {
+        display: none;
+      }
     }
   `,
   changeDetection: ChangeDetectionStrategy.OnPush,

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { expectAccessible, text, useApp } from "./harness";
+import { briskGuide, journey, type Stop } from "./journey";
+
+const app = useApp();
+
+const SHOWN: Record<Stop, RegExp> = {
+  review: /Records 200 → 206 Rows that find a record 188 of 194 Conflicts 0 → 2/,
+  datasets: /208 records · 17 attributes · 3 datasets · 5 conflicts/,
+  lineage: /Desk derived PV 1 column Account 1 column LegalEntity 1 column/,
+  master: /TRD410105 from 3 of 3 datasets .* GrossValue 3866994.50 3866982.00 lost 3866994.50 won/,
+  compare: /Only in the first 12 In both, equal 186 In both, differing 2 Only in the second 6/,
+};
+
+test("three files become one master, which is corrected, searched, compared and exported", async () => {
+  const { page } = app;
+  const reached: Stop[] = [];
+  await page.goto("/");
+  const exported = await journey(
+    page,
+    briskGuide(async (stop) => {
+      await text(page.getByRole("main")).toMatch(SHOWN[stop]);
+      await expectAccessible(page);
+      reached.push(stop);
+    }),
+  );
+
+  expect(reached).toEqual(Object.keys(SHOWN));
+  const [header, ...records] = exported.trim().split(/\r?\n/);
+  expect(header).toBe(
+    "TradeId,TradeDate,Book,Trader,Counterparty,ISIN,Side,Quantity,Price,Currency,GrossValue,Status,Desk,PV,Account,LegalEntity",
+  );
+  expect(records).toHaveLength(208);
+  expect(records.find((record) => record.startsWith("TRD410105"))).toBe(
+    "TRD410105,2025-03-05,SGPLIQ,T115,Mossspire Asset Management,ZZ4302762349,BUY,3675000,105.224,GBP,3866994.50,CONFIRMED,Treasury,-31567.75,004697043,Fernhollow Asia Pte",
+  );
+});
