@@ -30,14 +30,20 @@ function listIn(answer: object): List {
   return "nodes" in answer ? (answer as List) : listIn(Object.values(answer)[0] as object);
 }
 
-/** Runs a grid's query in the playground, and checks that it gives the grid's rows in the grid's order. */
-export async function expectQueryGivesView(page: Page, label: string): Promise<void> {
+/**
+ * Runs a grid's query in the playground, and checks that it gives the grid's rows in the grid's order.
+ * The values of `column` tell the rows apart.
+ */
+export async function expectQueryGivesView(page: Page, label: string, column = 0): Promise<void> {
   const region = page.getByRole("region", { name: label, exact: true });
   const grid = page.locator("cv-data-grid").filter({ has: region });
   await region.and(page.locator("[aria-busy=false]")).waitFor();
   const shown = await region
     .locator("tbody tr")
-    .evaluateAll((rows: HTMLTableRowElement[]) => rows.map((row) => row.cells[0]?.innerText ?? ""));
+    .evaluateAll(
+      (rows: HTMLTableRowElement[], column) => rows.map((row) => row.cells[column]?.innerText ?? ""),
+      column,
+    );
   const range = await grid.locator("cv-pager").getByRole("status").innerText();
 
   await grid.getByRole("button", { name: "Query" }).click();

@@ -95,7 +95,7 @@ test("a removed column is found again, and can fill a new attribute", async () =
   await text(attribute(HOSTILE)).toContain("No column fills it yet");
   await button(`Add a column to ${HOSTILE}`).click();
   await page.getByRole("option", { name: "DV01" }).click();
-  await text(page.getByRole("dialog")).toContain("No other column fills DV01");
+  await text(page.getByRole("dialog")).toContain("No other column starts DV01");
   await button("Move").click();
   await text(attribute(HOSTILE)).toContain("in 93.3% of records 1 2-risk DV01");
   expect((await attributeNames("Columns")).slice(-4)).toEqual(["PV", "String 2", "By Book", HOSTILE]);

@@ -11,7 +11,7 @@ import { presenter } from "./presenter";
 
 const WINDOW = { width: 1440, height: 900 };
 /** The height of each picture. The comparison is long, and its rows are at its end. */
-const PICTURES: Partial<Record<Stop, number>> = { review: 900, lineage: 900, master: 900, compare: 1060 };
+const PICTURES: Partial<Record<Stop, number>> = { review: 900, lineage: 876, master: 900, compare: 1024 };
 const PICTURE_BYTES = 250_000;
 const VIDEO_BYTES = 3_000_000;
 
@@ -19,7 +19,7 @@ async function onEmptyServer(browser: Browser, work: (page: Page) => Promise<voi
   const server = new Server();
   try {
     await server.start();
-    const page = await browser.newPage({ viewport: WINDOW, colorScheme: "light" });
+    const page = await browser.newPage({ viewport: WINDOW, colorScheme: "light", locale: "en-GB" });
     await page.goto(server.url);
     await page.getByRole("button", { name: "Load the samples" }).waitFor();
     await work(page);

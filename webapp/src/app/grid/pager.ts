@@ -1,4 +1,4 @@
-import { ChangeDetectionStrategy, Component, computed, input } from "@angular/core";
+import { ChangeDetectionStrategy, Component, computed, ElementRef, inject, input } from "@angular/core";
 import { ChevronLeft, ChevronRight } from "lucide";
 import { count, number } from "../ui/format";
 import { Icon } from "../ui/icon";
@@ -80,6 +80,7 @@ export class Pager {
   /** Where it is not the noun with an s. */
   readonly plural = input<string>();
 
+  private readonly host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
   protected readonly ChevronLeft = ChevronLeft;
   protected readonly ChevronRight = ChevronRight;
   protected readonly sizes = PAGE_SIZES;
@@ -96,6 +97,9 @@ export class Pager {
   protected go(wanted: number): number {
     const page = Math.min(Math.max(Math.trunc(wanted) || 1, 1), this.pages());
     this.view().setPage(page);
+    // A long list's new page is read from its top. The room above it is for any header that sticks.
+    const top = this.host.closest(".card")?.getBoundingClientRect().top ?? 0;
+    if (top < 0) scrollBy(0, top - innerHeight / 4);
     return page;
   }
 }

@@ -139,9 +139,13 @@ export class MappingChanges {
 
   /** What else changes when a column leaves its place, or "". */
   private lossWithout(model: Model, column: Column): string {
+    const isKey = model.attributes.some(
+      ({ isKey, mapped }) => isKey && mapped.some((own) => own.fills && own.column === column),
+    );
+    if (isKey) return "It fills the master's key, so rows may find other records, or none.";
     const emptied = filledOnlyBy(column, model.attributes).map(({ name }) => name);
     if (emptied.length > 0) {
-      return `No other column fills ${listed(emptied)}, so it leaves the master, unless a person created it.`;
+      return `No other column starts ${listed(emptied)}, so it leaves the master, unless a person created it.`;
     }
     return column.mapping.kind === "COMPOSITE"
       ? `It will no longer fill ${listed(column.mapping.attributes)}.`

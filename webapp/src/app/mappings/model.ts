@@ -81,10 +81,10 @@ export const isOf = (column: Column, dataset: string): boolean =>
 
 export const isLeftOut = ({ mapping }: Column): boolean => mapping.kind === "SKIP" || mapping.detail;
 
-/** The attributes that would be left empty without a column. */
+/** The attributes that would go without a column. A composite adds to an attribute, but cannot start one. */
 export const filledOnlyBy = (column: Column, attributes: readonly Attribute[]): Attribute[] =>
   attributes.filter(({ mapped }) => {
-    const filling = mapped.filter(({ fills }) => fills);
+    const filling = mapped.filter((own) => own.fills && own.column.mapping.kind !== "COMPOSITE");
     return filling.length === 1 && filling[0]?.column === column;
   });
 
