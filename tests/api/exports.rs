@@ -112,3 +112,16 @@ fn conflicts_rows_and_comparisons_export_as_they_are_listed() {
     }
     assert_eq!(entity.show("datasets { exportUrl }"), "-");
 }
+
+#[test]
+fn a_records_details_export_alone() {
+    let entity = Entity::sample("settlements");
+    let found = entity.read(
+        r#"recordsByKey(keys: [["000405907"]]) { details(dataset: $3, first: 1) { totalCount exportUrl } }"#,
+    );
+    let details = &found["recordsByKey"][0]["details"];
+    let exported = String::from_utf8(shared().download(details["exportUrl"].as_str().unwrap())).unwrap();
+    let legs = exported.lines().skip(1).collect::<Vec<_>>();
+    assert_eq!(details["totalCount"], legs.len());
+    assert!(legs.len() > 1 && legs.iter().all(|leg| leg.contains(",000405907,")), "{exported}");
+}

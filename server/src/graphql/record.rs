@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
+use converge_engine::browse::{Filter, Operator, View};
 use converge_engine::table::{Column, Row as Number};
 use converge_engine::values::BaseType;
 use itertools::Itertools;
 
 use super::conflict::Conflict;
-use super::page::{Page, Window};
+use super::page::{ExportLink, Page, Window};
 use super::row::Row;
 use super::view::{self, Asked, Slice};
 use super::{app, cost};
 use crate::error::{Error, Result};
 use crate::limits::{DEFAULT_PAGE, PAGE};
-use crate::services::{Origin, Outcome, Part, Snapshot, why_it_won};
+use crate::services::{Origin, Outcome, Part, Snapshot, Table, why_it_won};
 
 #[derive(Clone)]
 pub struct Record {
@@ -183,14 +184,19 @@ impl Record {
         )?;
         let member = snapshot.manifest().dataset(dataset.parse()?)?;
         let rows = app.details_of(snapshot, member, self.position()).await?;
-        let sheet = app
-            .part(snapshot, Part::Details(snapshot.manifest().recipe.datasets[member].name.clone()))
-            .await?
-            .sheet;
+        let name = snapshot.manifest().recipe.datasets[member].name.clone();
+        let Table { sheet, address, .. } = app.part(snapshot, Part::Details(name)).await?;
+        // All these rows, and no others, are filed under one record in the table's first column.
+        let filed_under = rows.first().and_then(|&row| Some(sheet.fields.first()?.cells()?.cell(row)));
+        let export = filed_under.transpose()?.map(|record| {
+            let filters = vec![Filter { field: 0, operator: Operator::Is, values: vec![record] }];
+            ExportLink { table: address, view: View { filters, ..View::default() }, fields: None }
+        });
         let slice = Slice::new(context, sheet, rows[window.span(rows.len())].to_vec());
         let mut page =
             window.page(rows.len(), (0..slice.rows.len()).map(|index| Row::new(Arc::clone(&slice), index)));
         page.columns = slice.sheet.fields.iter().map(|field| field.name.clone()).collect();
+        page.export = export;
         Ok(page)
     }
 }
