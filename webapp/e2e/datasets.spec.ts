@@ -51,7 +51,7 @@ test("several files wait through a reload, and are reviewed in order or accepted
   await button(page, "Join: Ref → TradeId").waitFor();
 
   await page.getByRole("link", { name: "Back to the datasets" }).click();
-  await button(page, "Accept all 2 as proposed").click();
+  await button(page, "Accept all as proposed").click();
   await text(page.getByRole("main")).toMatch(/208 records.*3 datasets/);
   await text(listed().getByRole("row", { name: "2-risk.csv" })).toContain(
     "194 Ref Ref → TradeId 188 of 194 rows matched · 6 new records",
@@ -100,7 +100,9 @@ test("a bad file says where it is broken, and its reading options set the row as
   );
   await page.goto(await createEntity(app, "Broken"));
   await chooseFiles(page, server.file("ragged.csv", ["Id,Name,Height", ...rows, ""].join("\n")));
-  await text(page.getByRole("alert")).toMatch(/This file could not be read.*line 22/);
+  await text(page.getByRole("alert")).toMatch(
+    /This file could not be read.*line 22.*with “Set broken rows aside”/,
+  );
   expect(await button(page, "Save to the master").isDisabled()).toBe(true);
   await expectAccessible(page);
   await page.getByRole("link", { name: "Back to the datasets" }).click();
@@ -163,5 +165,5 @@ test("datasets are prioritised, reordered, reviewed again and removed", async ()
   await button(page, "Actions for 2-risk.csv").click();
   await page.getByRole("menuitem", { name: "Remove" }).click();
   await button(dialog, "Remove").click();
-  await text(page.getByRole("main")).toMatch(/202 records.*2 datasets/);
+  await text(page.getByRole("main")).toMatch(/205 records.*2 datasets/);
 });

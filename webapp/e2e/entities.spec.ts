@@ -28,7 +28,7 @@ test("an entity is created by name, renamed and deleted", async () => {
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name").fill("taken");
   await page.keyboard.press("Enter");
-  await text(dialog.getByRole("alert")).toMatch(/taken/i);
+  await text(dialog.getByRole("alert")).toContain("Another entity has that name");
   await expectAccessible(page);
   await dialog.getByLabel("Name").fill(HOSTILE);
   await page.keyboard.press("Enter");
@@ -68,6 +68,8 @@ test("settings are saved and reset, and the recipe downloads", async () => {
   await button(page, "Reset: Agreement for the same column").click();
   await expect.poll(() => agreement.inputValue()).toBe("95");
   await expectAccessible(page);
+  await page.getByRole("link", { name: "History" }).click();
+  await button(page.getByRole("dialog", { name: "Leave without saving?" }), "Cancel").click();
 
   const recipe = await downloaded(page, () => button(page, "Download the recipe").click());
   expect(recipe.name).toBe("Tuned.recipe.json");
@@ -79,15 +81,15 @@ test("the history shows what a version changed, and restores an earlier one", as
   await server.load("Restored", sample("products/1-catalogue.csv"));
   await page.goto(`${await server.load("Restored", sample("products/3-catalogue-april.csv"))}/history`);
   const latest = page.getByRole("row", { name: "Current" });
-  await text(latest).toMatch(/^2 .*3-catalogue-april.* 2 \+1 83 \+3 2 \+2/);
+  await text(latest).toMatch(/^2 .*3-catalogue-april.* 2 \+1 85 \+5 2 \+2/);
   await button(latest, "What changed").click();
   await page.reload();
   const changes = page.getByRole("region", { name: "Changes in version 2" });
-  await expect.poll(() => changes.getByRole("cell", { name: "Added", exact: true }).count()).toBe(3);
+  await expect.poll(() => changes.getByRole("cell", { name: "Added", exact: true }).count()).toBe(5);
   expect(await changes.getByRole("cell", { name: "It was" }).count()).toBe(2);
   await expectAccessible(page);
 
   await button(page, "Restore").click();
   await button(page.getByRole("dialog"), "Restore").click();
-  await text(latest).toMatch(/^3 .* 1 −1 80 −3 0 −2/);
+  await text(latest).toMatch(/^3 .* 1 −1 80 −5 0 −2/);
 });

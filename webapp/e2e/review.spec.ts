@@ -125,6 +125,25 @@ test("a type or key that the data does not bear out blocks Save until it is reso
   await button(page, "Primary key: TradeId").waitFor();
 });
 
+test("doubtful columns are filtered, and stay listed as they are settled", async () => {
+  const { page, server } = app;
+  const rows = Array.from({ length: 12 }, (_, row) => `K${row},${row + 1}/03/2025,04/${12 - row}/2024\n`);
+  await review(
+    page,
+    await createEntity(app, "Doubted"),
+    server.file("dates.csv", `Id,Opened,Closed\n${rows.join("")}`),
+  );
+  await button(page, "Doubtful 2").click();
+  await button(page, "Change 2 columns").waitFor();
+  await expectAccessible(page);
+  await button(column(page, "Closed"), "Confirm").click();
+  await column(page, "Opened").getByLabel("Date order").selectOption("Day first");
+  await expect.poll(() => column(page, "Opened").getByLabel("Type").inputValue()).toBe("DATE");
+  await text(card("Show")).toContain("Doubtful 0");
+  await button(column(page, "Opened"), "Distribution").click();
+  await text(page.getByRole("dialog")).toMatch(/Rows by range 2025-03-01/);
+});
+
 test("the join can be dropped, or made from any columns", async () => {
   const { page } = app;
   await reviewRisk("Joined");

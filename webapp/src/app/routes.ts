@@ -1,6 +1,7 @@
 import type { Route, Routes } from "@angular/router";
 import { EntitiesPage } from "./entities/entities-page";
 import { EntityFrame } from "./entities/entity-frame";
+import type { SettingsPage } from "./settings/settings-page";
 import { NotFound } from "./shell/not-found";
 
 const compare: Route = {
@@ -39,6 +40,7 @@ export const routes: Routes = [
       {
         path: "settings",
         title: "Settings",
+        canDeactivate: [(page: SettingsPage) => page.mayLeave()],
         loadComponent: async () => (await import("./settings/settings-page")).SettingsPage,
       },
       {

@@ -10,26 +10,31 @@ import { TypedText } from "../ui/typed-text";
   selector: "cv-dataset-description",
   imports: [TypedText],
   template: `
-    <input
+    <textarea
+      rows="1"
       class="input"
       [placeholder]="access.canWrite() ? 'Add a description' : 'No description'"
       [aria-label]="'Description of ' + dataset().fileName"
-      [title]="text()"
       [readOnly]="!access.canWrite()"
       [cvTypedText]="text()"
       (committed)="describe($event)"
-    />
+    ></textarea>
   `,
   styles: `
     :host {
       display: block;
       margin-left: -11px;
     }
-    input {
+    textarea.input {
+      display: block;
       width: 100%;
+      max-height: calc(3lh + 6px);
+      padding-block: 2px;
+      resize: none;
+      field-sizing: content;
     }
-    input:not(:hover, :focus),
-    input:read-only {
+    textarea:not(:hover, :focus),
+    textarea:read-only {
       border-color: transparent;
       background: none;
     }

@@ -39,6 +39,7 @@ import { LeftOutLines } from "./left-out-lines";
   styles: `
     :host {
       --gap: var(--s3);
+      --grid-height: max(100vh - 400px, 420px);
     }
     .facts {
       display: grid;
@@ -54,8 +55,7 @@ import { LeftOutLines } from "./left-out-lines";
       display: block;
     }
     cv-dataset-description {
-      --control: 24px;
-      margin-block: -2px;
+      margin-block: -3px;
     }
   `,
   host: { class: "stack" },

@@ -31,6 +31,8 @@ export class DropZone {
   readonly entity = input.required<string>();
   /** Whether the page has nothing else on it. */
   readonly isFirst = input(false);
+  /** Whether adding files is the next thing to do on the page. */
+  readonly isMain = input(true);
 
   protected readonly Upload = Upload;
   protected readonly access = inject(Access);

@@ -1,5 +1,14 @@
 import { CdkMenu, CdkMenuItem, CdkMenuTrigger } from "@angular/cdk/menu";
-import { ChangeDetectionStrategy, Component, computed, inject, input, linkedSignal } from "@angular/core";
+import {
+  ChangeDetectionStrategy,
+  Component,
+  computed,
+  effect,
+  ElementRef,
+  inject,
+  input,
+  linkedSignal,
+} from "@angular/core";
 import { ChevronDown, SearchX } from "lucide";
 import type { ColumnChanges } from "../api/generated";
 import { GridView } from "../grid/grid-view";
@@ -17,7 +26,7 @@ import { AS_SUGGESTED, confirmed, FILTERS, isFound, type Review, type ReviewColu
 type Change = Omit<ColumnChanges, "id">;
 
 const BULK_ACTIONS: { label: string; change: (column: ReviewColumn) => Change }[] = [
-  { label: "Confirm their mappings", change: (column) => ({ mapping: confirmed(column) }) },
+  { label: "Confirm as they are", change: (column) => ({ type: column.type, mapping: confirmed(column) }) },
   { label: "Add as new", change: () => ({ mapping: { kind: "NEW" } }) },
   { label: "Skip", change: () => ({ mapping: { kind: "SKIP" } }) },
   { label: "Go back to the suggestions", change: () => AS_SUGGESTED },
@@ -56,7 +65,7 @@ export class ColumnList {
   );
   private readonly matching = computed(() =>
     this.review().columns.filter(
-      (column) => isFound(column, this.view.search()) && (FILTERS[this.filter()]?.test?.(column) ?? true),
+      (column) => isFound(column, this.view.search()) && (FILTERS[this.filter()]?.test(column) ?? true),
     ),
   );
   protected readonly listed = computed(() => {
@@ -67,6 +76,15 @@ export class ColumnList {
     const { first, offset } = this.view.window();
     return this.listed().slice(offset, offset + first);
   });
+
+  constructor() {
+    // The pager is at the foot of the list, and the next page is read from its head.
+    const host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
+    effect(() => {
+      this.view.page();
+      if (host.getBoundingClientRect().top < 0) host.scrollIntoView();
+    });
+  }
 
   protected change({ id }: ReviewColumn, change: Change): void {
     this.edit([{ id, ...change }]);

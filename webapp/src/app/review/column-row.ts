@@ -1,5 +1,5 @@
 import { ChangeDetectionStrategy, Component, computed, input, output } from "@angular/core";
-import { KeyRound, Undo2 } from "lucide";
+import { Ban, Combine, CornerDownRight, Equal, KeyRound, Plus, Undo2 } from "lucide";
 import type { ColumnChanges, ColumnType, DateOrder, DecimalMark } from "../api/generated";
 import { Icon } from "../ui/icon";
 import { CountPipe } from "../ui/pipes";
@@ -41,8 +41,18 @@ export class ColumnRow {
   readonly disagreementsToggled = output();
 
   protected readonly icons = { KeyRound, Undo2 };
+  protected readonly kindIcons = {
+    SAME: Equal,
+    COMPOSITE: Combine,
+    DETERMINED: CornerDownRight,
+    NEW: Plus,
+    SKIP: Ban,
+  };
   protected readonly types = Object.entries(TYPE_NAMES);
   protected readonly asSuggested = AS_SUGGESTED;
+  protected readonly origin = computed(
+    () => `${this.column().id.replace(/^#(?=\d+$)/, "Column ")} in the file`,
+  );
   protected readonly choice = computed(() => confirmed(this.column()));
   protected readonly kind = computed(() => MAPPING_NAMES[this.choice().kind]);
   protected readonly target = computed(() => this.choice().attributes?.join(" + ") ?? "");

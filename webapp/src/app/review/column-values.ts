@@ -12,13 +12,15 @@ import type { ReviewColumn } from "./review";
   template: `
     <button
       type="button"
-      aria-label="Distribution"
       title="Show the distribution"
+      [attr.aria-label]="buckets().length > 0 ? 'Distribution' : null"
       [class.ordered]="column().preview?.ordered"
       [cvPopover]="figures"
     >
       @for (bucket of buckets(); track $index) {
         <i [style.height.%]="bucket.fraction * 100"></i>
+      } @empty {
+        <span class="quiet">{{ samples() ? "No repeats" : "Empty" }}</span>
       }
     </button>
     <div class="grow">
@@ -26,18 +28,20 @@ import type { ReviewColumn } from "./review";
       <div class="quiet clip">{{ counts() }}</div>
     </div>
     <ng-template #figures>
-      <div class="popover stack">
-        <h3>
-          {{ column().preview?.ordered ? "Rows by range" : "The commonest values" }} of {{ column().name }}
-        </h3>
-        <div class="buckets">
-          @for (bucket of buckets(); track $index) {
-            <span class="clip" [title]="bucket.label">{{ bucket.label }}</span>
-            <cv-bar [fraction]="bucket.fraction" />
-            <span class="number">{{ bucket.rows | count: "row" }}</span>
-          }
-        </div>
+      <div class="popover stack" tabindex="0" role="region" aria-label="Values">
+        <h3>{{ column().name }}</h3>
         <p class="quiet">{{ rowCount() | count: "row" }} · {{ counts() }}</p>
+        <p>{{ samples() }}</p>
+        @if (buckets().length > 0) {
+          <h3>{{ column().preview?.ordered ? "Rows by range" : "The commonest values" }}</h3>
+          <div class="buckets">
+            @for (bucket of buckets(); track $index) {
+              <span class="clip" [title]="bucket.label">{{ bucket.label }}</span>
+              <cv-bar [fraction]="bucket.fraction" />
+              <span class="number">{{ bucket.rows | count: "row" }}</span>
+            }
+          </div>
+        }
       </div>
     </ng-template>
   `,
@@ -61,6 +65,11 @@ import type { ReviewColumn } from "./review";
       border-bottom: 1px solid var(--edge);
       background: none;
     }
+    button span {
+      flex: 1;
+      align-self: center;
+      font-size: 11px;
+    }
     i {
       flex: 1;
       max-width: 10px;
@@ -77,7 +86,9 @@ import type { ReviewColumn } from "./review";
       background: var(--accent);
     }
     .popover {
-      --gap: var(--s3);
+      --gap: var(--s2);
+      max-height: 60vh;
+      overflow-wrap: anywhere;
       width: min(420px, 92vw);
       padding: var(--s4);
     }

@@ -1,4 +1,12 @@
-import { ChangeDetectionStrategy, Component, computed, inject, input } from "@angular/core";
+import {
+  afterRenderEffect,
+  ChangeDetectionStrategy,
+  Component,
+  computed,
+  ElementRef,
+  inject,
+  input,
+} from "@angular/core";
 import { DraftDisagreementsDocument } from "../api/generated";
 import { query } from "../api/query";
 import { DataGrid } from "../grid/data-grid";
@@ -29,6 +37,7 @@ import type { ReviewColumn } from "./review";
     :host {
       --grid-height: 380px;
       display: block;
+      scroll-margin: var(--s4);
     }
     h3 {
       padding-left: var(--s1);
@@ -48,6 +57,20 @@ export class Disagreements {
   }));
   protected readonly table = computed(() => {
     const rows = this.answer.value()?.draft?.disagreements;
-    return rows && rowTable(rows);
+    if (!rows) return undefined;
+    const table = rowTable(rows);
+    const headings: Record<string, string> = {
+      row: "Row",
+      key: "Record's key",
+      value: "In this file",
+      expected: "Expected",
+    };
+    return { ...table, columns: table.columns.map(({ name }) => ({ name: headings[name] ?? name })) };
   });
+
+  constructor() {
+    const host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
+    const isLoaded = computed(() => this.table() !== undefined);
+    afterRenderEffect(() => isLoaded() && host.scrollIntoView({ block: "nearest" }));
+  }
 }

@@ -9,7 +9,9 @@ import { Address } from "../ui/address";
 import { Bar } from "../ui/bar";
 import { Empty } from "../ui/empty";
 import { ErrorView } from "../ui/error-view";
+import { count } from "../ui/format";
 import { Icon } from "../ui/icon";
+import { Loaded } from "../ui/loaded";
 import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
 import { ColumnList } from "./column-list";
@@ -39,6 +41,7 @@ const NOTICES_SHOWN = 3;
     Icon,
     JoinCard,
     KeyCard,
+    Loaded,
     Prose,
     ReadingForm,
     RouterLink,
@@ -59,11 +62,17 @@ export class DraftReview {
   private readonly activity = inject(Activity);
   private readonly drafts = inject(Drafts);
   private readonly router = inject(Router);
-  private readonly surroundings = query(ReviewSurroundingsDocument, () => ({ entity: this.entity() }));
+  protected readonly surroundings = query(ReviewSurroundingsDocument, () => ({ entity: this.entity() }));
 
   protected readonly tab = this.address.text("tab");
   protected readonly datasets = computed(() => ["/entities", this.entity(), "datasets"]);
   protected readonly attributes = computed(() => this.surroundings.value()?.entity?.attributes.nodes ?? []);
+  /** The first dataset has nothing before it to join. */
+  protected readonly joinable = computed(() =>
+    this.surroundings.value()?.entity?.datasets.nodes[0]?.id === this.session.draft()?.datasetId
+      ? []
+      : this.attributes(),
+  );
   protected readonly fileName = computed(
     () => (this.session.draft() ?? this.session.analysis())?.fileName ?? "",
   );
@@ -81,7 +90,10 @@ export class DraftReview {
     const review = this.session.review();
     if (this.session.isEnding()) return "Working…";
     if (!review) return "";
-    return this.session.isUpdating() ? "Checking your changes on all rows…" : effectInBrief(review.effect);
+    if (this.session.isUpdating()) return "Checking on all rows…";
+    const doubtful = review.columns.filter(({ mapping }) => mapping.doubt).length;
+    const doubts = doubtful > 0 ? ` ${count(doubtful, "column is", "columns are")} doubtful.` : "";
+    return effectInBrief(review.effect) + doubts;
   });
   protected readonly notices = computed(() => {
     const review = this.session.review();

@@ -70,6 +70,7 @@ export class DraftSession {
   }
 
   edit(changes: DraftChanges): void {
+    this.activity.dismiss(REFUSED);
     void this.edits.add(changes).then(() => this.read());
   }
 

@@ -27,7 +27,7 @@ import type { Review } from "./review";
       [cvTypedText]="session.description()"
       (committed)="session.edit({ description: $event })"
     />
-    <p class="quiet"><cv-prose [text]="reading.summary" /> <cv-left-out-lines [reading]="reading" /></p>
+    <p class="quiet"><cv-prose [text]="reading.summary" />&ngsp;<cv-left-out-lines [reading]="reading" /></p>
     <label class="check quiet" title="An attribute that takes the most recent value goes by this date">
       <span>Data as of</span>
       <input

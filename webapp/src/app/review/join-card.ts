@@ -29,8 +29,8 @@ const NO_JOIN = "No join: append the rows";
     </header>
     @if (attributes().length === 0) {
       <p class="quiet">
-        There is nothing to join yet. This is the first dataset, so it decides what a record is, and later
-        files join to it.
+        There is nothing to join. This is the first dataset, so it decides what a record is, and later files
+        join to it.
       </p>
     } @else {
       <button

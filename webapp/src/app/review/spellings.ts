@@ -12,7 +12,9 @@ export function spellingsOf(
   column: Pick<ReviewColumn, "type" | "dateOrder" | "decimalMark" | "preview">,
 ): Spellings | undefined {
   const has = (pattern: RegExp): boolean => !!column.preview?.samples.some((value) => pattern.test(value));
-  if (column.type === "DATE" && (column.dateOrder || has(/^\d\d?[-/.]\d\d?[-/.]\d\d/))) {
+  // Dates whose order is open stay text until a person chooses one.
+  const isDated = column.type === "DATE" && column.dateOrder !== null;
+  if (isDated || has(/^\d\d?([-/.])\d\d?\1(\d\d){1,2}($|[ T])/)) {
     return {
       label: "Date order",
       chosen: column.dateOrder,

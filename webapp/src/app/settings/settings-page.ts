@@ -63,6 +63,16 @@ export class SettingsPage {
     this.groups().some(({ fields }) => fields.some(({ text, saved }) => text !== saved)),
   );
 
+  /** The router asks this before it leaves the page. */
+  async mayLeave(): Promise<boolean> {
+    if (!this.isChanged()) return true;
+    return this.questions.confirm({
+      heading: "Leave without saving?",
+      text: "Your changes to the settings will be lost.",
+      action: "Leave",
+    });
+  }
+
   protected type(name: SettingName, text: string): void {
     this.typed.update((typed) => ({ ...typed, [name]: text }));
   }
@@ -110,6 +120,7 @@ export class SettingsPage {
         if (typed.toLowerCase() !== name.toLowerCase())
           throw new Failure("BAD_REQUEST", "That is not its name.");
         await this.api.request(DeleteEntityDocument, { entity: this.entity() });
+        this.typed.set({});
         await this.router.navigate(["/"]);
         this.activity.confirm(`${name} is deleted`);
       },

@@ -1,4 +1,5 @@
 import { ChangeDetectionStrategy, Component, computed, input } from "@angular/core";
+import { inPageWords } from "./page-words";
 import { names } from "./text";
 
 /** A sentence from the server, with its `names` set off. */
@@ -20,5 +21,5 @@ import { names } from "./text";
 export class Prose {
   readonly text = input.required<string>();
 
-  protected readonly parts = computed(() => names(this.text()));
+  protected readonly parts = computed(() => names(inPageWords(this.text())));
 }

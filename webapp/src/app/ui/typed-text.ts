@@ -5,12 +5,12 @@ import { Directive, effect, ElementRef, inject, input, output, signal } from "@a
  * takes it back. A new value from the server never replaces what a person is typing.
  */
 @Directive({
-  selector: "input[cvTypedText]",
+  selector: "input[cvTypedText], textarea[cvTypedText]",
   host: {
     autocomplete: "off",
     "(input)": "isDirty.set(true)",
     "(blur)": "commit()",
-    "(keydown.enter)": "commit()",
+    "(keydown.enter)": "$event.preventDefault(); commit()",
     "(keydown.escape)": "isDirty.set(false)",
     "(window:beforeunload)": "warn($event)",
   },
@@ -20,7 +20,7 @@ export class TypedText {
   readonly committed = output<string>();
 
   protected readonly isDirty = signal(false);
-  private readonly box = inject<ElementRef<HTMLInputElement>>(ElementRef).nativeElement;
+  private readonly box = inject<ElementRef<HTMLInputElement | HTMLTextAreaElement>>(ElementRef).nativeElement;
 
   constructor() {
     effect(() => {
