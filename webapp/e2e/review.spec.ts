@@ -113,6 +113,7 @@ test("a type or key that the data does not bear out blocks Save until it is reso
   await review(page, await createEntity(app, "Blocked"), sample("trades/1-front-office.csv"));
   await column(page, "Book").getByLabel("Type").selectOption("Date");
   await text(page.getByRole("status")).toContain("Resolve 1 problem to save.");
+  expect(await column(page, "Book").getByLabel("Type").inputValue()).toBe("DATE");
   expect(await button(page, "Save to the master").isDisabled()).toBe(true);
   await expectAccessible(page);
   await button(column(page, "Book"), "Go back to the suggestion").click();
@@ -162,6 +163,24 @@ test("the join can be dropped, or made from any columns", async () => {
   await text(card("After saving")).toContain(
     "Records 200 Rows that find a record 188 of 194 Rows kept as details 6",
   );
+});
+
+test("reading options change the columns, and a coarser key groups the rows", async () => {
+  const { page } = app;
+  await review(page, await createEntity(app, "Grouped"), sample("settlements/3-payment-legs.csv"));
+  await button(page, "Group the rows into one record per InstructionId").click();
+  await text(card("After saving")).toContain("Records 0 → 112");
+  await button(card("Key"), "Use the suggestion").click();
+  await text(card("After saving")).toContain("Records 0 → 280");
+
+  await review(page, await createEntity(app, "Headless"), sample("trades/3-ledger.csv"));
+  expect(await column(page, "#1").getByLabel("Name").inputValue()).toBe("Date 1");
+  await button(page, "Reading options").click();
+  await page.getByLabel("First row").selectOption("Names the columns");
+  await expectAccessible(page);
+  await button(page, "Read again").click();
+  await text(card("File")).toContain("184 rows and 7 columns");
+  await column(page, "TRD410052").waitFor();
 });
 
 test("a save that fails keeps the draft and says why, here and in the history", async () => {

@@ -9,13 +9,16 @@ const valuesOf = (record: RecordCellsFragment | null): Map<string, string | null
   new Map(record?.cells.map(({ attribute, value }) => [attribute, value]));
 
 /** Records as they became. A cell that changed is marked, and shows what it held before, if anything. */
-export function changeTable({ nodes, totalCount }: Changes): Table {
+export function changeTable({ nodes, totalCount }: Changes, key: readonly string[]): Table {
   const records = nodes.map((change) => ({
     ...change,
     now: valuesOf(change.record ?? change.before),
     was: valuesOf(change.before),
   }));
-  const names = [...new Set(records.flatMap(({ now, attributes }) => [...now.keys(), ...attributes]))];
+  const all = records.flatMap(({ now }) => [...now.keys()]);
+  const changed = records.flatMap(({ kind, attributes }) => (kind === "CHANGED" ? attributes : []));
+  // What changed comes straight after the key, where it is seen without scrolling.
+  const names = [...new Set([...key, ...changed, ...all])];
   return {
     totalCount,
     columns: [

@@ -43,7 +43,7 @@ export class VersionChanges {
     ...this.view.window(),
   }));
   protected readonly table = computed(() => {
-    const changes = this.answer.value()?.entity?.changes;
-    return changes && changeTable(changes);
+    const entity = this.answer.value()?.entity;
+    return entity ? changeTable(entity.changes, entity.key) : undefined;
   });
 }

@@ -23,6 +23,9 @@ import { DraftSession } from "./draft-session";
 import type { MasterAttribute } from "./mapping-picker";
 import { AS_SUGGESTED, confirmed, FILTERS, isFound, type Review, type ReviewColumn, toggled } from "./review";
 
+/** About as many characters as the box for a name shows at its usual width. */
+const SHORT_NAME = 22;
+
 type Change = Omit<ColumnChanges, "id">;
 
 const BULK_ACTIONS: { label: string; change: (column: ReviewColumn) => Change }[] = [
@@ -37,7 +40,7 @@ const BULK_ACTIONS: { label: string; change: (column: ReviewColumn) => Change }[
   imports: [CdkMenu, CdkMenuItem, CdkMenuTrigger, ColumnRow, CountPipe, Empty, Icon, Pager, SearchBox],
   templateUrl: "./column-list.html",
   styleUrl: "./column-list.css",
-  host: { class: "card" },
+  host: { class: "card", "[class.long-names]": "hasLongNames()" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class ColumnList {
@@ -58,6 +61,9 @@ export class ColumnList {
     computation: (): ReadonlySet<string> => new Set(),
   });
 
+  protected readonly hasLongNames = computed(() =>
+    this.review().columns.some(({ id }) => id.length > SHORT_NAME),
+  );
   protected readonly chips = computed(() =>
     Object.entries(FILTERS)
       .map(([name, { label, test }]) => ({ name, label, count: this.review().columns.filter(test).length }))

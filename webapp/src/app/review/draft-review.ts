@@ -73,9 +73,10 @@ export class DraftReview {
       ? []
       : this.attributes(),
   );
-  protected readonly fileName = computed(
-    () => (this.session.draft() ?? this.session.analysis())?.fileName ?? "",
-  );
+  protected readonly fileName = computed(() => {
+    const listed = this.surroundings.value()?.entity?.drafts.nodes.find(({ id }) => id === this.id());
+    return (this.session.draft() ?? this.session.analysis() ?? listed)?.fileName ?? "";
+  });
   /** The other new files that wait, oldest first. A change to a dataset is no part of their queue. */
   protected readonly waiting = computed(() => {
     const drafts = this.surroundings.value()?.entity?.drafts.nodes ?? [];

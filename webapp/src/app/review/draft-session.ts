@@ -7,6 +7,7 @@ import { Failure } from "../api/failure";
 import {
   AcceptDraftDocument,
   ChangeDraftDocument,
+  type ColumnChanges,
   type DraftChanges,
   DraftProgressDocument,
   DraftReviewDocument,
@@ -26,6 +27,7 @@ export class DraftSession {
   private readonly activity = inject(Activity);
   private readonly connection = inject(Connection);
   private readonly edits = new EditQueue<DraftChanges>((changes) => this.send(changes));
+  private readonly asked = new Map<string, ColumnChanges>();
   private reading = new AbortController();
   private isClosed = false;
 
@@ -43,7 +45,7 @@ export class DraftSession {
   readonly isLocked = computed(() => this.isEnding() || !this.access.canWrite());
   readonly review = computed(() => {
     const draft = this.draft();
-    return draft ? reviewOf(draft, this.edits.pending()) : undefined;
+    return draft ? reviewOf(draft, this.edits.pending(), this.asked) : undefined;
   });
   readonly description = computed(() => this.latest("description") ?? this.draft()?.description ?? "");
   readonly overrides = computed(() => this.latest("reading") ?? this.draft()?.choices.reading ?? {});
@@ -141,6 +143,8 @@ export class DraftSession {
     for (;;) {
       try {
         await this.api.request(ChangeDraftDocument, { id: this.id(), changes });
+        for (const change of changes.columns ?? [])
+          this.asked.set(change.id, { ...this.asked.get(change.id), ...change });
         return true;
       } catch (error) {
         const { code, message } = Failure.from(error);

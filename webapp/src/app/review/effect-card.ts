@@ -5,14 +5,17 @@ import { Prose } from "../ui/prose";
 import { DraftSession } from "./draft-session";
 import type { Review } from "./review";
 
-const NAMES_SHOWN = 6;
+/** About two lines of the card. */
+const CHARACTERS_SHOWN = 70;
 
 const change = (before: number, after: number): string =>
   before === after ? number(after) : `${number(before)} → ${number(after)}`;
 
 function some(names: readonly string[]): string {
-  const more = names.length - NAMES_SHOWN;
-  return names.slice(0, NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+  let shown = 1;
+  while (shown < names.length && names.slice(0, shown + 1).join(", ").length <= CHARACTERS_SHOWN) shown++;
+  const more = names.length - shown;
+  return names.slice(0, shown).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
 }
 
 @Component({

@@ -5,6 +5,7 @@ import type {
   DraftChanges,
   MappingInput,
   PreviewFragment,
+  ProblemKind,
   ProposedColumnFragment,
   ReviewedDraftFragment,
   Shape,
@@ -15,6 +16,8 @@ export type Proposal = NonNullable<ReviewedDraftFragment["proposal"]>;
 export type Effect = NonNullable<ReviewedDraftFragment["effect"]>;
 
 export interface ReviewColumn extends ProposedColumnFragment {
+  /** Whether its chosen type does not fit and is not known, so that `type` is only what was found. */
+  isTypeLost: boolean;
   preview?: PreviewFragment;
   problems: string[];
   /** Whether a person chose its name, type or mapping. */
@@ -39,7 +42,12 @@ export interface Review {
   allowRepeatedKeys: boolean;
 }
 
-export function reviewOf(draft: ReviewedDraftFragment, edits: readonly DraftChanges[]): Review | undefined {
+/** `asked` has each column's latest choices in this tab. A proposal leaves out one that the data does not bear out. */
+export function reviewOf(
+  draft: ReviewedDraftFragment,
+  edits: readonly DraftChanges[],
+  asked: ReadonlyMap<string, ColumnChanges> = new Map(),
+): Review | undefined {
   const { proposal, effect, choices } = draft;
   if (!proposal || !effect) return undefined;
   const previews = new Map(draft.previews.map((preview) => [preview.column, preview]));
@@ -50,13 +58,21 @@ export function reviewOf(draft: ReviewedDraftFragment, edits: readonly DraftChan
   const proposed: Review = {
     proposal,
     effect,
-    columns: columns.map((column) => ({
-      ...column,
-      preview: previews.get(column.id),
-      problems: effect.problems.filter((of) => of.column === column.id).map(({ message }) => message),
-      isChosen: chosen.has(column.id),
-      isPending: false,
-    })),
+    columns: columns.map((column): ReviewColumn => {
+      const problems = effect.problems.filter((of) => of.column === column.id);
+      const has = (wanted: ProblemKind): boolean => problems.some(({ kind }) => kind === wanted);
+      const { type, mapping } = asked.get(column.id) ?? {};
+      return {
+        ...column,
+        type: (has("TYPE_MISFIT") && type) || column.type,
+        isTypeLost: has("TYPE_MISFIT") && !type,
+        mapping: has("MAPPING_BROKEN") && mapping ? remapped(column, mapping) : column.mapping,
+        preview: previews.get(column.id),
+        problems: problems.map(({ message }) => message),
+        isChosen: chosen.has(column.id),
+        isPending: false,
+      };
+    }),
     key: columns.filter(({ isKey }) => isKey).map(({ id }) => id),
     join: proposal.join,
     shape: proposal.join?.shape ?? null,
@@ -87,6 +103,22 @@ function edited(review: Review, { key, join, shape, allowRepeatedKeys, columns }
   };
 }
 
+/** The evidence was for another mapping, so none of it stays. */
+function remapped(
+  { mapping }: ProposedColumnFragment,
+  { kind, attributes }: MappingInput,
+): ReviewColumn["mapping"] {
+  return {
+    ...mapping,
+    kind,
+    attributes: attributes ?? [],
+    doubt: null,
+    reason: "",
+    compared: 0,
+    agreeing: 0,
+  };
+}
+
 function editedColumn(column: ReviewColumn, change?: ColumnChanges): ReviewColumn {
   if (!change) return column;
   const { name, type, decimalMark, dateOrder, mapping } = change;
@@ -96,9 +128,8 @@ function editedColumn(column: ReviewColumn, change?: ColumnChanges): ReviewColum
     type: type ?? column.type,
     decimalMark: decimalMark ?? column.decimalMark,
     dateOrder: dateOrder ?? column.dateOrder,
-    mapping: mapping
-      ? { ...column.mapping, kind: mapping.kind, attributes: mapping.attributes ?? [], doubt: null }
-      : column.mapping,
+    mapping: mapping ? remapped(column, mapping) : column.mapping,
+    isTypeLost: column.isTypeLost && !type,
     isChosen: [name, type, decimalMark, dateOrder, mapping].some(Boolean),
     isPending: column.isPending || mapping !== undefined,
   };
