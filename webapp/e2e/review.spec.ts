@@ -33,7 +33,7 @@ test("the proposal is shown with its evidence, and survives a reload", async () 
   expect(await button(column(page, "Ref"), "Part of the primary key").getAttribute("aria-pressed")).toBe(
     "true",
   );
-  expect(await column(page, "Dealt").getByLabel("Date order").inputValue()).toBe("DAY_FIRST");
+  expect(await column(page, "Dealt").getByLabel("Date order").inputValue()).toBe("Day first");
 
   await button(column(page, "Qty"), "See 2 rows that disagree").click();
   await page.reload();
@@ -166,12 +166,20 @@ test("the join can be dropped, or made from any columns", async () => {
 });
 
 test("reading options change the columns, and a coarser key groups the rows", async () => {
-  const { page } = app;
-  await review(page, await createEntity(app, "Grouped"), sample("settlements/3-payment-legs.csv"));
-  await button(page, "Group the rows into one record per InstructionId").click();
-  await text(card("After saving")).toContain("Records 0 → 112");
+  const { page, server } = app;
+  const lines = Array.from(
+    { length: 90 },
+    (_, line) => `L${100 + line},ORD${100 + (line % 30)},Shop ${line % 30},${line}.25\n`,
+  );
+  await review(
+    page,
+    await createEntity(app, "Grouped"),
+    server.file("lines.csv", `LineId,OrderId,Shop,Amount\n${lines.join("")}`),
+  );
+  await button(page, "Group the rows into one record per OrderId").click();
+  await text(card("After saving")).toContain("Records 0 → 30");
   await button(card("Key"), "Use the suggestion").click();
-  await text(card("After saving")).toContain("Records 0 → 280");
+  await text(card("After saving")).toContain("Records 0 → 90");
 
   await review(page, await createEntity(app, "Headless"), sample("trades/3-ledger.csv"));
   expect(await column(page, "#1").getByLabel("Name").inputValue()).toBe("Date 1");

@@ -1,6 +1,6 @@
 import { ChangeDetectionStrategy, Component, computed, input, output } from "@angular/core";
 import { Ban, Combine, CornerDownRight, Equal, KeyRound, Plus, Undo2 } from "lucide";
-import type { ColumnChanges, ColumnType, DateOrder, DecimalMark } from "../api/generated";
+import type { ColumnChanges, ColumnType } from "../api/generated";
 import { Icon } from "../ui/icon";
 import { CountPipe } from "../ui/pipes";
 import { Popover } from "../ui/popover";
@@ -57,6 +57,7 @@ export class ColumnRow {
   protected readonly kind = computed(() => MAPPING_NAMES[this.choice().kind]);
   protected readonly target = computed(() => this.choice().attributes?.join(" + ") ?? "");
   protected readonly spellings = computed(() => spellingsOf(this.column()));
+  protected readonly isSpelled = computed(() => this.spellings()?.options.some(({ isChosen }) => isChosen));
   protected readonly disagreeing = computed(() => {
     const { mapping, isPending } = this.column();
     return isPending || !this.target() ? 0 : mapping.compared - mapping.agreeing;
@@ -66,11 +67,8 @@ export class ColumnRow {
     this.changed.emit({ type: type as ColumnType });
   }
 
-  protected respell(spelling: string): void {
-    this.changed.emit(
-      this.column().type === "DATE"
-        ? { dateOrder: spelling as DateOrder }
-        : { decimalMark: spelling as DecimalMark },
-    );
+  protected respell(label: string): void {
+    const option = this.spellings()?.options.find((option) => option.label === label);
+    if (option) this.changed.emit(option.change);
   }
 }

@@ -3,9 +3,11 @@ import {
   ChangeDetectionStrategy,
   Component,
   computed,
+  effect,
   ElementRef,
   inject,
   input,
+  untracked,
 } from "@angular/core";
 import { DraftDisagreementsDocument } from "../api/generated";
 import { query } from "../api/query";
@@ -70,6 +72,12 @@ export class Disagreements {
 
   constructor() {
     const host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
+    // A new join or type gives other rows.
+    const evidence = computed(() => JSON.stringify(this.column().mapping));
+    effect(() => {
+      evidence();
+      untracked(() => this.answer.reload());
+    });
     const isLoaded = computed(() => this.table() !== undefined);
     afterRenderEffect(() => isLoaded() && host.scrollIntoView({ block: "nearest" }));
   }

@@ -2,6 +2,7 @@ import { ChangeDetectionStrategy, Component, computed, effect, inject, input } f
 import { Router, RouterLink } from "@angular/router";
 import { ArrowLeft, CircleAlert, FileCheck, ScanSearch, TriangleAlert } from "lucide";
 import { Activity } from "../api/activity";
+import { Connection } from "../api/connection";
 import { ReviewSurroundingsDocument } from "../api/generated";
 import { query } from "../api/query";
 import { Drafts } from "../datasets/drafts";
@@ -60,6 +61,7 @@ export class DraftReview {
   protected readonly session = inject(DraftSession);
   protected readonly address = inject(Address);
   private readonly activity = inject(Activity);
+  private readonly connection = inject(Connection);
   private readonly drafts = inject(Drafts);
   private readonly router = inject(Router);
   protected readonly surroundings = query(ReviewSurroundingsDocument, () => ({ entity: this.entity() }));
@@ -89,6 +91,8 @@ export class DraftReview {
   );
   protected readonly status = computed(() => {
     const review = this.session.review();
+    if (this.connection.isLost() && this.session.isSending())
+      return "Your changes will be sent when the server is back.";
     if (this.session.isEnding()) return "Working…";
     if (!review) return "";
     if (this.session.isUpdating()) return "Checking on all rows…";

@@ -61,11 +61,14 @@ export function reviewOf(
     columns: columns.map((column): ReviewColumn => {
       const problems = effect.problems.filter((of) => of.column === column.id);
       const has = (wanted: ProblemKind): boolean => problems.some(({ kind }) => kind === wanted);
-      const { type, mapping } = asked.get(column.id) ?? {};
+      const mapping = asked.get(column.id)?.mapping;
+      const misfit = has("TYPE_MISFIT") ? asked.get(column.id) : undefined;
       return {
         ...column,
-        type: (has("TYPE_MISFIT") && type) || column.type,
-        isTypeLost: has("TYPE_MISFIT") && !type,
+        type: misfit?.type ?? column.type,
+        dateOrder: misfit?.dateOrder ?? column.dateOrder,
+        decimalMark: misfit?.decimalMark ?? column.decimalMark,
+        isTypeLost: has("TYPE_MISFIT") && !misfit?.type && !misfit?.decimalMark,
         mapping: has("MAPPING_BROKEN") && mapping ? remapped(column, mapping) : column.mapping,
         preview: previews.get(column.id),
         problems: problems.map(({ message }) => message),

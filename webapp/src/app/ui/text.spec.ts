@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { inPageWords } from "./page-words";
 import { matches, names, type Part } from "./text";
 
 const shown = (parts: Part[]) => parts.map((part) => (part.isMarked ? `[${part.text}]` : part.text)).join("");
@@ -15,4 +16,10 @@ test("a search is text, not a pattern", () => {
 
 test("names lose their backticks, and a lone backtick stays", () => {
   expect(shown(names("`Qty` is `Quantity`, it`s"))).toBe("[Qty] is [Quantity], it`s");
+});
+
+test("a field of the API is named as its control, but a file's name is left alone", () => {
+  expect(inPageWords("reading.sheet.csv: set reading.delimiter or reading.header: false")).toBe(
+    "reading.sheet.csv: set “Delimiter” or “First row: Is data”",
+  );
 });
