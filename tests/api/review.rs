@@ -209,3 +209,22 @@ fn a_draft_and_a_dataset_lead_to_their_entity() {
         .query("{ entity(id: $entity, version: 1) { datasets { nodes { entity { name version } } } } }");
     assert_eq!(brief(&earlier), format!("{} 1", entity.name));
 }
+
+#[test]
+fn a_choice_that_the_data_does_not_bear_out_is_still_shown_as_it_was_made() {
+    let entity = Entity::with(&[FRONT]);
+    entity.publish(r#"renameAttribute(entity: $entity, attribute: "Name", name: "Tree")"#);
+    let draft = entity.upload(BACK);
+    draft.change(
+        r#"join: { columns: ["Id"], attributes: ["Id"], exact: true },
+        columns: [{ id: "Owner", type: NUMERIC, mapping: { kind: COMPOSITE, attributes: ["Tree", "Due"] } }]"#,
+    );
+    assert_eq!(draft.column("Owner", "type mapping { kind }"), "STRING NEW");
+    assert_eq!(
+        draft.show(
+            "choices { exactJoin columns { chosenType chosenMapping { kind attributes separators } } }"
+        ),
+        "true NUMERIC COMPOSITE Tree,Due -"
+    );
+    assert_eq!(entity.show("jobs { nodes { kind } }"), "ANALYSE; ANALYSE; PUBLISH; PUBLISH");
+}

@@ -2,11 +2,13 @@
 
 use async_graphql::SimpleObject;
 use chrono::NaiveDate;
+use converge_engine::master::{AttributeId, Mapping};
 use converge_engine::merge::{self, ColumnChoice, JoinChoice};
 
+use super::enums::{ColumnType, MappingKind};
 use super::inputs::ReadingInput;
 use crate::error::Result;
-use crate::store::DraftBody;
+use crate::store::{DraftBody, Manifest};
 
 /// What a person has set. In a draft from `editDataset`, a flag is true only for what differs from the accepted decisions.
 #[derive(SimpleObject)]
@@ -17,6 +19,8 @@ pub struct Choices {
     key: bool,
     /// Whether they chose the join, or that there is none.
     join: bool,
+    /// Whether the chosen join matches keys only as they are written.
+    exact_join: bool,
     /// Whether they chose the shape.
     shape: bool,
     /// Whether keys may repeat.
@@ -39,6 +43,34 @@ pub struct ColumnChoices {
     kind: bool,
     /// Whether they chose its mapping.
     mapping: bool,
+    /// The type that they chose. The proposal has another if the values do not fit this one.
+    chosen_type: Option<ColumnType>,
+    /// The mapping that they chose. The proposal has another if this one cannot be followed.
+    chosen_mapping: Option<ChosenMapping>,
+}
+
+/// A mapping as a person chose it, with the fields of a MappingInput.
+#[derive(SimpleObject)]
+pub struct ChosenMapping {
+    /// The kind.
+    kind: MappingKind,
+    /// The attributes' names.
+    attributes: Vec<String>,
+    /// For COMPOSITE: the characters between the sections, if they were given.
+    separators: Option<String>,
+}
+
+impl ChosenMapping {
+    fn of(mapping: &Mapping, manifest: &Manifest) -> Self {
+        let name = |id: &AttributeId| {
+            manifest
+                .with_id(&id.0)
+                .map_or(&id.0, |position| &manifest.report.attributes[position].name)
+                .clone()
+        };
+        let attributes = mapping.attributes.iter().map(name).collect();
+        Self { kind: mapping.kind.into(), attributes, separators: mapping.separators.clone() }
+    }
 }
 
 fn is_set<T: PartialEq>(now: &Option<T>, at_first: &Option<T>) -> bool {
@@ -46,7 +78,7 @@ fn is_set<T: PartialEq>(now: &Option<T>, at_first: &Option<T>) -> bool {
 }
 
 impl Choices {
-    pub fn of(body: &DraftBody) -> Result<Self> {
+    pub fn of(body: &DraftBody, manifest: &Manifest) -> Result<Self> {
         let (unchosen, untouched) = (merge::Choices::default(), ColumnChoice::default());
         let (now, at_first) = (&body.choices, body.started_from.as_ref().map_or(&unchosen, |start| &start.1));
         let column = |(id, now): (&String, &ColumnChoice)| {
@@ -54,19 +86,27 @@ impl Choices {
             // Whether a column is a detail follows from the join, and is no choice about it.
             let [mapping, first_mapping] = [now, at_first]
                 .map(|choice| choice.mapping.as_ref().map(|it| (it.kind, &it.attributes, &it.separators)));
+            let (is_typed, is_mapped) = (is_set(&now.kind, &at_first.kind), is_set(&mapping, &first_mapping));
             ColumnChoices {
                 id: id.clone(),
                 name: is_set(&now.name, &at_first.name),
-                kind: is_set(&now.kind, &at_first.kind)
+                kind: is_typed
                     || is_set(&now.decimal_mark, &at_first.decimal_mark)
                     || is_set(&now.date_order, &at_first.date_order),
-                mapping: is_set(&mapping, &first_mapping),
+                mapping: is_mapped,
+                chosen_type: now.kind.filter(|_| is_typed).map(Into::into),
+                chosen_mapping: now
+                    .mapping
+                    .as_ref()
+                    .filter(|_| is_mapped)
+                    .map(|it| ChosenMapping::of(it, manifest)),
             }
         };
         Ok(Self {
             reading: serde_json::from_value(serde_json::to_value(&body.dataset.reading)?)?,
             key: is_set(&now.key, &at_first.key),
             join: now.join != JoinChoice::Proposed && now.join != at_first.join,
+            exact_join: matches!(&now.join, JoinChoice::On(join) if join.exact),
             shape: is_set(&now.shape, &at_first.shape),
             allow_repeated_keys: now.repeated_keys,
             as_of: now.as_of,

@@ -1,5 +1,6 @@
 //! A draft: a file, or a change to a dataset, that a person is reviewing.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_graphql::{Context, Enum, ID, Object, SimpleObject};
@@ -18,7 +19,7 @@ use super::{app, cost, loaders};
 use crate::error::{Error, Result};
 use crate::limits::{DEFAULT_PAGE, PASS_COST, PLAN_COST};
 use crate::services::Address;
-use crate::store::DraftDocument;
+use crate::store::{DraftDocument, EntityDocument};
 
 pub struct Draft(pub DraftDocument);
 
@@ -34,6 +35,12 @@ pub enum DraftStatus {
 }
 
 impl Draft {
+    async fn entity_document(&self, context: &Context<'_>) -> Result<Arc<EntityDocument>> {
+        loaders::entity(context, self.0.entity)
+            .await?
+            .ok_or_else(|| Error::not_found("entity", self.0.entity))
+    }
+
     async fn failure(&self, context: &Context<'_>) -> Result<Option<Error>> {
         match &self.0.analysis {
             Some(analysis) => Ok(analysis.0.outcome.as_ref().err().cloned()),
@@ -52,13 +59,13 @@ impl Draft {
 
     /// Its entity, as it is now.
     async fn entity(&self, context: &Context<'_>) -> Result<Entity> {
-        let found = loaders::entity(context, self.0.entity).await?;
-        found.map(Entity::current).ok_or_else(|| Error::not_found("entity", self.0.entity))
+        self.entity_document(context).await.map(Entity::current)
     }
 
     /// What a person has set, as against what is proposed.
-    async fn choices(&self) -> Result<Choices> {
-        Choices::of(&self.0.body.0)
+    async fn choices(&self, context: &Context<'_>) -> Result<Choices> {
+        let entity = self.entity_document(context).await?;
+        Choices::of(&self.0.body.0, loaders::snapshot(context, &entity, entity.version).await?.manifest())
     }
 
     /// The id that the dataset has, or will have once it is accepted.

@@ -3,17 +3,27 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_graphql::{Context, ID, Object};
+use async_graphql::{Context, Enum, ID, Object};
 use chrono::{DateTime, Utc};
 use futures::Stream;
 
 use super::entity::Entity;
 use super::{app, loaders};
 use crate::error::{Error, Result};
+use crate::jobs::Work;
 use crate::limits::WAIT_SECONDS;
 use crate::store::{JobDocument, JobState, Progress};
 
 pub struct Job(pub JobDocument);
+
+/// What kind of work a job is.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+pub enum JobKind {
+    /// It analyses a draft, and changes no master.
+    Analyse,
+    /// It publishes a master.
+    Publish,
+}
 
 pub fn patience(seconds: u32) -> Result<Duration> {
     if seconds > WAIT_SECONDS {
@@ -29,6 +39,14 @@ impl Job {
     /// Its id.
     async fn id(&self) -> ID {
         self.0.id.into()
+    }
+
+    /// Whether it analyses a draft or publishes a master.
+    async fn kind(&self) -> JobKind {
+        match self.0.work.0 {
+            Work::Analyse(_) => JobKind::Analyse,
+            Work::Publish(_) => JobKind::Publish,
+        }
     }
 
     /// What it does, such as "Add risk.csv".
