@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
-import { cellsOf, expectQueryGivesView, exportedLines, HOSTILE } from "./grids";
+import { cellsOf, expectQueryGivesView, exportedLines } from "./grids";
 import { expectAccessible, sample, text, useApp } from "./harness";
+import { HOSTILE } from "./steps";
 
 const app = useApp();
 let trades: string;

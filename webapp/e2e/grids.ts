@@ -4,8 +4,6 @@ import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 import { downloaded, text } from "./harness";
 
-export const HOSTILE = "<img src=x onerror=alert(1)>";
-
 /** Each row of a table as the text of its cells, with the headings first. */
 export const cellsOf = (table: Locator): Promise<string[][]> =>
   table

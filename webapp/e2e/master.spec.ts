@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
-import { cellsOf, expectQueryGivesView, exportedLines, HOSTILE } from "./grids";
+import { cellsOf, expectQueryGivesView, exportedLines } from "./grids";
 import { expectAccessible, sample, text, useApp } from "./harness";
+import { HOSTILE } from "./steps";
 
 const app = useApp();
 let master: string;
@@ -120,6 +121,7 @@ test("a record shows its details", async () => {
   await expect
     .poll(async () => (await cellsOf(details)).map((row) => row[3]))
     .toEqual(["LegType", "PRINCIPAL", "INTEREST", "FEE"]);
+  expect(await exportedLines(page, panel())).toHaveLength(4);
   await expectQueryGivesView(page, "Details from 3-payment-legs");
 });
 

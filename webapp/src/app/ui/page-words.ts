@@ -13,6 +13,7 @@ const CONTROLS: Record<string, string> = {
   "reading.trailer: true": "“Last line: Is a trailer”",
   "the column's dateOrder": "the column's date order",
   "the column's decimalMark": "the column's decimal mark",
+  "key: LEFT=RIGHT": "“Options”",
 };
 
 /** A sentence that tells a program which field to set, reworded to tell a person which control to use. */
