@@ -24,8 +24,11 @@ interface List {
   nodes: unknown[];
 }
 
-function listIn(answer: object): List {
-  return "nodes" in answer ? (answer as List) : listIn(Object.values(answer)[0] as object);
+function listsIn(answer: unknown): List[] {
+  if (typeof answer !== "object" || answer === null) return [];
+  return "totalCount" in answer && "nodes" in answer
+    ? [answer as List]
+    : Object.values(answer).flatMap(listsIn);
 }
 
 /**
@@ -54,9 +57,9 @@ export async function expectQueryGivesView(page: Page, label: string, column = 0
     playground.waitForResponse((response) => response.request().method() === "POST"),
     playground.getByRole("button", { name: "Run" }).click(),
   ]);
-  const { totalCount, nodes } = listIn(((await response.json()) as { data: object }).data);
-  expect(range).toMatch(new RegExp(`(^|of )${totalCount} `));
-  expect(nodes.map((node) => JSON.stringify(node))).toEqual(
+  const [list] = listsIn(await response.json());
+  expect(range).toMatch(new RegExp(`(^|of )${list?.totalCount} `));
+  expect(list?.nodes.map((node) => JSON.stringify(node))).toEqual(
     shown.map((first) => expect.stringContaining(`"${first}"`)),
   );
   await text(playground.locator("#result")).toContain(shown[0]);
