@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use datafusion::arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
 
+use crate::edits::EditError;
 use crate::export::ExportError;
 use crate::master::RecipeError;
 use crate::read::ReadError;
@@ -17,6 +18,8 @@ pub enum Error {
     Read(#[from] ReadError),
     #[error(transparent)]
     Recipe(#[from] RecipeError),
+    #[error(transparent)]
+    Edit(#[from] EditError),
     #[error(transparent)]
     Export(#[from] ExportError),
     #[error("{file} has no column `{name}`. Its columns are {known}")]

@@ -1,13 +1,15 @@
 //! Reads, profiles, merges and compares overlapping feeds.
 //!
-//! Data flows one way: `read`, `profile`, `propose`, `master`, then `compare` or `export`.
+//! Data flows one way: `read`, `profile`, `versions`, `edits`, `propose`, `master`, then `compare` or `export`.
 //! The engine knows no database, HTTP or terminal.
 
 pub mod browse;
 pub mod compare;
+pub mod edits;
 mod engine;
 mod error;
 pub mod export;
+mod json;
 pub mod master;
 pub mod merge;
 pub mod names;
@@ -20,6 +22,7 @@ mod sample;
 mod settings;
 pub mod table;
 pub mod values;
+pub mod versions;
 pub mod wording;
 
 pub use engine::Engine;

@@ -15,11 +15,16 @@ def feeds(bank: Bank) -> list[Feed]:
     late = invent_trades(rng, bank, bank.days[-1:], count=8, first_number=410_800)
     in_risk = rng.sample(bank.trades, 188)
     in_ledger = rng.sample(bank.trades, 180)
-    return [
+    first = [
         front_office("trades", bank.trades),
         risk(rng, in_risk + late[:6], stale=in_risk[:2]),
         ledger(rng, in_ledger + late[3:], with_fee=in_ledger[:3]),
-        front_office("trades-next-month", a_month_later(rng, bank) + late + april(rng, bank)),
+    ]
+    later = a_month_later(rng, bank)
+    return [
+        *first,
+        working_copy(bank.trades, later, missing=late[0]),
+        front_office("trades-next-month", later + late + april(rng, bank)),
     ]
 
 
@@ -92,6 +97,38 @@ def a_month_later(rng: Random, bank: Bank) -> list[Trade]:
         for trade in touched[9:]
     }
     return [changed.get(trade, trade) for trade in kept]
+
+
+def working_copy(trades: list[Trade], later: list[Trade], missing: Trade) -> Feed:
+    """March, corrected in a spreadsheet. The next export leaves some edit in each state."""
+    now = {trade.id: trade for trade in later}
+    gone = next(trade for trade in trades if trade.id not in now)
+    moved = [trade for trade in trades if now.get(trade.id, trade) != trade]
+    confirmed = next(trade for trade in moved if now[trade.id].price == trade.price)
+    repriced = next(trade for trade in moved if now[trade.id].price != trade.price)
+    untouched = [trade for trade in trades if now.get(trade.id) == trade]
+    cancelled, misspelt = untouched[0], missing.trader
+    corrected = {
+        gone: replace(gone, status="CANCELLED"),
+        confirmed: replace(confirmed, status="CONFIRMED"),
+        repriced: replace(repriced, price=repriced.price + Decimal("0.25")),
+    } | {
+        trade: replace(trade, trader=f"{misspelt}-DESK")
+        for trade in untouched[1:]
+        if trade.trader == misspelt
+    }
+    edited = [corrected.get(trade, trade) for trade in trades if trade != cancelled] + [missing]
+    edited.sort(key=lambda trade: trade.book.code)
+    rows = [
+        {
+            **row,
+            "TradeDate": f"{trade.day.month}/{trade.day.day}/{trade.day.year}",
+            "Price": without_trailing_zeros(Decimal(str(row["Price"]))),
+            "GrossValue": without_trailing_zeros(Decimal(str(row["GrossValue"]))),
+        }
+        for trade, row in zip(edited, front_office("", edited).rows, strict=True)
+    ]
+    return Feed("trades-corrected/1-front-office.csv", rows)
 
 
 def april(rng: Random, bank: Bank) -> list[Trade]:

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use converge_engine::edits::EditError;
 use converge_engine::export::ExportError;
 use converge_engine::master::RecipeError;
 use converge_engine::read::Cause;
@@ -104,6 +105,9 @@ impl From<converge_engine::Error> for Error {
                 _ => Code::UnreadableFile,
             },
             Recipe(RecipeError::Repeated { .. }) => Code::NameTaken,
+            Edit(EditError::Unknown { .. }) => Code::NotFound,
+            Edit(EditError::Unreadable { .. } | EditError::Version(_)) => return Self::internal(error),
+            Edit(_) => Code::BadRequest,
             Recipe(_) => Code::NeedsReview,
             UnknownColumn { .. } => Code::NotFound,
             UnpairedKey { .. } | NothingToJoinOn | Filter { .. } | Setting { .. } => Code::BadRequest,

@@ -21,6 +21,8 @@ pub const CLAUSES: usize = 50;
 pub const FILES_PER_REQUEST: usize = 500;
 pub const NAME_CHARS: usize = 200;
 pub const DESCRIPTION_CHARS: usize = 10_000;
+/// Overrides, merges and splits of one master. They are part of its manifest.
+pub const RECORD_EDITS: usize = 20_000;
 /// Jobs that may wait for one entity.
 pub const WAITING_JOBS: usize = 1_000;
 /// How long a caller may wait for a job in one request.

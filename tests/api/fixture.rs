@@ -245,3 +245,70 @@ impl Draft<'_> {
         !self.entity.query(&format!("{{ draft(id: {}) {{ id }} }}", self.id))["draft"].is_null()
     }
 }
+
+/// Versions and edits. A dataset is named as in `$front`.
+impl Entity {
+    /// Runs a mutation on a dataset and a file, and gives its job's state, or else its error's code and message.
+    fn send_file(&self, field: &str, dataset: &str, (name, text): (&str, &str), arguments: &str) -> String {
+        let mutation = self.fill(&format!("{field}(dataset: {dataset}, file: $file, {arguments})"));
+        let query = format!(
+            "mutation($file: Upload!) {{ job: {mutation} {{ finished {{ state error {{ code message }} }} }} }}"
+        );
+        let request = self.server.multipart(
+            &query,
+            json!({ "file": null }),
+            &[("variables.file", name, text.as_bytes())],
+        );
+        let job = send(request).data()["job"]["finished"].take();
+        brief(if job["error"].is_null() { &job["state"] } else { &job["error"] })
+    }
+
+    pub fn try_version(&self, dataset: &str, file: (&str, &str), arguments: &str) -> String {
+        self.send_file("uploadVersion", dataset, file, arguments)
+    }
+
+    #[track_caller]
+    pub fn next_version(&self, dataset: &str, text: &str) {
+        assert_eq!(self.try_version(dataset, ("next.csv", text), ""), "SUCCEEDED");
+    }
+
+    pub fn try_copy(&self, dataset: &str, text: &str, arguments: &str) -> String {
+        self.send_file("uploadWorkingCopy", dataset, ("copy.csv", text), arguments)
+    }
+
+    #[track_caller]
+    pub fn working_copy(&self, dataset: &str, text: &str) {
+        assert_eq!(self.try_copy(dataset, text, ""), "SUCCEEDED");
+    }
+
+    /// These fields of a dataset.
+    #[track_caller]
+    pub fn dataset(&self, dataset: &str, fields: &str) -> String {
+        brief(&self.query(&format!("{{ dataset(id: {dataset}) {{ {fields} }} }}")))
+    }
+
+    /// These fields of the record with a key of one part.
+    #[track_caller]
+    pub fn record(&self, key: &str, fields: &str) -> String {
+        self.show(&format!(r#"recordsByKey(keys: [["{key}"]]) {{ {fields} }}"#))
+    }
+
+    /// The draft that was started last.
+    pub fn waiting_draft(&self) -> Draft<'_> {
+        Draft { entity: self, id: json!(self.show("drafts(first: 1) { nodes { id } }")) }
+    }
+
+    /// Decides all the edits that are in a state.
+    #[track_caller]
+    pub fn decide(&self, state: &str, arguments: &str) {
+        let edits = self.read(&format!("edits(states: [{state}]) {{ nodes {{ id }} }}"));
+        let ids = items(&edits["edits"]["nodes"]).iter().map(|edit| &edit["id"]).join(",");
+        self.publish(&format!("decideEdits(entity: $entity, edits: [{ids}], decision: {arguments})"));
+    }
+
+    #[track_caller]
+    pub fn undo(&self) {
+        let round = self.show("editRounds(first: 1) { nodes { id } }");
+        self.publish(&format!(r#"undoEdits(entity: $entity, round: "{round}")"#));
+    }
+}

@@ -44,10 +44,12 @@ fn the_command_line_loads_the_samples_and_waits_for_them() {
     };
     assert_eq!(run(&["--entity", "Trades"]).status.code(), Some(2));
     let printed: Value = serde_json::from_slice(&run(&["--json"]).stdout).unwrap();
+    let figures = |entity: &Value| {
+        ["entity", "records", "conflicts", "datasets"].map(|name| brief(&entity[name])).join(" ")
+    };
     assert_eq!(
-        brief(&printed),
-        "Trades 1 208 5 3 []; Settlements 1 124 2 3 []; Products 1 85 3 3 []; P&L 1 176 3 2 []; \
-         Reference Data 1 120 2 3 []"
+        printed["entities"].as_array().unwrap().iter().map(figures).collect::<Vec<_>>(),
+        ["Trades 208 5 3", "Settlements 124 2 3", "Products 85 3 3", "P&L 176 3 2", "Reference Data 120 2 3"]
     );
     let again = run(&[]);
     assert!(again.status.success(), "{again:?}");

@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod compare;
+mod edit_cycles;
+mod edits;
 mod failures;
 mod joins;
 mod mappings;

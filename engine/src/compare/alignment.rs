@@ -11,7 +11,7 @@ use crate::table::{Column, Row};
 use crate::values::{KeyForm, canonical};
 use crate::{Engine, Error, Result, Settings};
 
-pub(super) struct Alignment {
+pub(crate) struct Alignment {
     /// (left, right) positions of the common columns, in the left file's order.
     pub columns: Vec<(usize, usize)>,
     /// Those of them that have the same name or place.
@@ -93,14 +93,10 @@ impl Alignment {
             .unique_by(|pair| pair.1)
             .collect_vec();
         if columns.len() < left.columns.len().min(right.columns.len()) {
-            columns.extend(by_content(
-                engine,
-                draft,
-                right,
-                &Joined::new(right, links)?,
-                &columns,
-                settings,
-            )?);
+            columns.extend(match options.same_feed {
+                true => super::renames::renamed(left, right, &partner, &columns, settings)?,
+                false => by_content(engine, draft, right, &Joined::new(right, links)?, &columns, settings)?,
+            });
         }
         columns.sort_unstable();
         let has_repeats = matches.records > matches.keys || matches.rows > matches.keys;

@@ -15,13 +15,6 @@ pub(super) fn differing(
     partner: &[Row],
     options: &CompareOptions,
 ) -> Result<Vec<Row>> {
-    let aligned = right.raw.take(partner)?;
-    let unequal = left.raw.each_segment(|index, cells| {
-        let (others, start) = (aligned.segment(index)?, left.raw.segment_start(index));
-        let rows = (0..cells.rows())
-            .filter(|&offset| partner[start + offset] != NO_ROW && cells.get(offset) != others.get(offset));
-        Ok(rows.map(|offset| (start + offset) as Row).collect_vec())
-    })?;
     // Cells that are written alike mean the same, unless their files read them differently.
     let both_typed = left.values.matches_as == right.values.matches_as;
     let read_differently = both_typed
@@ -30,7 +23,7 @@ pub(super) fn differing(
     let mut rows = if read_differently && !options.exact {
         partner.iter().positions(|&row| row != NO_ROW).map(|row| row as Row).collect()
     } else {
-        unequal.concat()
+        unequal(&left.raw, &right.raw, partner, |_, _| false)?
     };
     let cells = |rows: &[Row], ours: &Column, theirs: &Column| -> Result<_> {
         Ok((ours.take(rows)?, theirs.take(&rows.iter().map(|&row| partner[row as usize]).collect_vec())?))
@@ -57,4 +50,23 @@ pub(super) fn differing(
         rows.retain(|_| allowed.next() == Some(false));
     }
     Ok(rows)
+}
+
+/// The left rows whose cell is written otherwise than their partner's, unless that `is_excused`.
+pub fn unequal(
+    left: &Column,
+    right: &Column,
+    partner: &[Row],
+    is_excused: impl Fn(&str, &str) -> bool + Sync,
+) -> Result<Vec<Row>> {
+    let aligned = right.take(partner)?;
+    let parts = left.each_segment(|index, cells| {
+        let (others, start) = (aligned.segment(index)?, left.segment_start(index));
+        let rows = (0..cells.rows()).filter(|&offset| {
+            let (ours, theirs) = (cells.get(offset), others.get(offset));
+            partner[start + offset] != NO_ROW && ours != theirs && !is_excused(ours, theirs)
+        });
+        Ok(rows.map(|offset| (start + offset) as Row).collect_vec())
+    })?;
+    Ok(parts.concat())
 }

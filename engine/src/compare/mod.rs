@@ -2,6 +2,7 @@
 
 mod alignment;
 mod cells;
+mod renames;
 mod report;
 
 use itertools::Itertools;
@@ -9,7 +10,8 @@ use rayon::prelude::*;
 
 pub use report::{ColumnComparison, Columns, CompareReport, Difference, Rows};
 
-use self::alignment::Alignment;
+pub(crate) use self::alignment::Alignment;
+pub(crate) use self::cells::unequal;
 use crate::export::{Field, Sheet};
 use crate::master::Draft;
 use crate::merge::Input;
@@ -27,6 +29,8 @@ pub struct CompareOptions {
     /// Compare cells as they are written, not in canonical form.
     pub exact: bool,
     pub tolerance: Option<Tolerance>,
+    /// Whether both are of one feed, so that a column with a new name is likely an old one.
+    pub same_feed: bool,
 }
 
 pub struct Comparison {
@@ -46,9 +50,7 @@ impl Engine {
         options: &CompareOptions,
         settings: &Settings,
     ) -> Result<Comparison> {
-        let read = |input: &Input| self.dataset(&input.path, &input.reading, settings);
-        let (left, right) = self.run(|| rayon::join(|| read(left), || read(right)));
-        self.compare_datasets([left?, right?], options, settings)
+        self.compare_datasets(self.datasets([left, right], settings)?, options, settings)
     }
 
     /// A dataset that has been given a key keeps it.
@@ -164,6 +166,14 @@ impl Comparison {
             }
             Ok(Sheet::new("common", fields))
         })
+    }
+
+    pub(crate) fn sides(&self) -> [&Dataset; 2] {
+        [&self.left, &self.right]
+    }
+
+    pub(crate) fn column_pairs(&self) -> &[(usize, usize)] {
+        &self.alignment.columns
     }
 
     pub fn files(&self) -> impl Iterator<Item = &RawFile> {

@@ -11,8 +11,8 @@ use super::{Failure, Sheet};
 use crate::Result;
 use crate::read::needs_formula_guard;
 use crate::table::{Cells, Column, Store};
-use crate::values::BaseType;
-use crate::values::number::Plain;
+use crate::values::number::{self, Plain};
+use crate::values::{BaseType, DecimalMark};
 
 pub(super) fn write(
     sheet: &Sheet,
@@ -33,7 +33,9 @@ pub(super) fn write(
     {
         file.write_all("\u{feff}".as_bytes())?;
     }
-    writeln!(file, "{header}")?;
+    if sheet.fields.iter().any(|field| !field.name.is_empty()) || sheet.fields.is_empty() {
+        writeln!(file, "{header}")?;
+    }
     let segments = (0..columns.first().map_or(0, Column::segment_count)).collect_vec();
     for wave in segments.chunks(rayon::current_num_threads()) {
         progress(wave[0] * store.segment_rows());
@@ -61,7 +63,12 @@ fn lines(columns: &[Column], segment: usize) -> Result<Vec<u8>> {
 }
 
 fn encode<'a>(text: &'a str, out: &'a mut String) -> &'a str {
-    let guarded = needs_formula_guard(text) && Plain::of(text).is_none();
+    let is_negative = || {
+        let is_number = |mark| number::parse(text, mark, &mut String::new()).is_some();
+        Plain::of(text).is_some()
+            || (text.starts_with('-') && [DecimalMark::Point, DecimalMark::Comma].into_iter().any(is_number))
+    };
+    let guarded = needs_formula_guard(text) && !is_negative();
     // Other separators are quoted too, because a spreadsheet in another locale splits on them.
     let quoted = text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t' | b'|'))
         || text.starts_with([' ', '#'])

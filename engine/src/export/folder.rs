@@ -50,13 +50,30 @@ impl Folder {
         Ok(Self { path: path.to_owned(), inputs, names: Mutex::default(), staging, made })
     }
 
-    pub(super) fn create(&self, name: &str) -> Result<File> {
+    /// Stages the folder of one output file, and gives that file's name too.
+    pub fn stage_file<'a>(path: &'a Path, inputs: &[PathBuf]) -> Result<(Self, &'a str)> {
+        let name = path.file_name().and_then(|name| name.to_str());
+        let name = name.ok_or_else(|| ExportError::Unwritable {
+            path: path.to_owned(),
+            cause: "it is no file's name".to_owned(),
+        })?;
+        let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Ok((Self::stage(parent, inputs)?, name))
+    }
+
+    /// Whether a file of this name may be written here.
+    pub fn check(&self, name: &str) -> Result<()> {
         if self.is_input(name) {
             return Err(ExportError::ReplacesInput { path: self.path.join(name) }.into());
         }
         if self.path.join(name).is_dir() {
             return Err(self.failure(name, &"it is a folder"));
         }
+        Ok(())
+    }
+
+    pub(super) fn create(&self, name: &str) -> Result<File> {
+        self.check(name)?;
         self.names.lock().unwrap_or_else(PoisonError::into_inner).push(name.to_owned());
         File::create(self.staging.path().join(name)).map_err(|error| self.failure(name, &error))
     }

@@ -58,6 +58,9 @@ pub struct Member {
     pub dataset: Dataset,
     pub recipe: DatasetRecipe,
     pub links: Links,
+    /// As it joined, whatever records people have merged or split since.
+    pub matched_rows: u64,
+    pub new_records: u64,
 }
 
 impl Draft {
@@ -164,7 +167,8 @@ impl Draft {
         {
             self.key = joined_on;
         }
-        self.members.push(Member { dataset, recipe, links: joined.links });
+        let (matched_rows, new_records) = (joined.links.matched_rows(), joined.links.new_records());
+        self.members.push(Member { dataset, recipe, links: joined.links, matched_rows, new_records });
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Master, Member};
+use super::{Draft, Master, Member};
 use crate::Result;
 use crate::export::{Field, Sheet};
 use crate::plans::Keys;
@@ -15,10 +15,20 @@ use crate::table::{Column, Store};
 use crate::values::KeyForm;
 
 impl Master {
-    /// Sixteen hex digits per record: a hash of the key of the row that founded it, and of how
-    /// many earlier records have that key.
+    /// Sixteen hex digits per record.
     pub fn ids(&self, store: &Arc<Store>) -> Result<Sheet> {
-        let mut ids: Vec<u64> = self.draft.members.iter().map(founding_keys).flatten_ok().try_collect()?;
+        let ids = self.regrouped_ids.clone().map_or_else(|| self.draft.ids(), Ok)?;
+        let column = Column::generate(store, ids.len(), |record, out| {
+            let _ = write!(out, "{:016x}", ids[record]);
+        })?;
+        Ok(Sheet::new("ids", [Field::text("id", column)]))
+    }
+}
+
+impl Draft {
+    /// For each record, a hash of the key of the row that founded it, and of how many earlier records have that key.
+    pub(super) fn ids(&self) -> Result<Vec<u64>> {
+        let mut ids: Vec<u64> = self.members.iter().map(founding_keys).flatten_ok().try_collect()?;
         let mut occurrences: HashMap<u64, u32> =
             HashMap::with_capacity_and_hasher(ids.len(), Default::default());
         for id in &mut ids {
@@ -31,16 +41,13 @@ impl Master {
             }
             occurrences.insert(*id, 0);
         }
-        let column = Column::generate(store, ids.len(), |record, out| {
-            let _ = write!(out, "{:016x}", ids[record]);
-        })?;
-        Ok(Sheet::new("ids", [Field::text("id", column)]))
+        Ok(ids)
     }
 }
 
 /// One hash for each record that the member added: of what it joins on, or its key, or all its cells.
 fn founding_keys(member: &Member) -> Result<Vec<u64>> {
-    let Member { dataset, recipe, links } = member;
+    let Member { dataset, recipe, links, .. } = member;
     let founders = &links.row_of[links.known..];
     let hashes = |positions: &[usize]| -> Result<Vec<u64>> {
         let keys = Keys::new(

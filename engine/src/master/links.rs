@@ -95,8 +95,11 @@ impl Links {
 
     /// The rows whose cells the master does not hold in full.
     pub fn details(&self) -> Vec<Row> {
-        let is_detail = |&record: &Row| self.shape.has_many_rows() || record == NO_ROW;
-        self.record_of.iter().positions(is_detail).map(|row| row as Row).collect()
+        // A row can also lose its place to another when two records are merged.
+        let is_detail = |&(&record, row): &(&Row, Row)| {
+            self.shape.has_many_rows() || self.row_of.get(record as usize) != Some(&row)
+        };
+        self.record_of.iter().zip(0..).filter(is_detail).map(|(_, row)| row).collect()
     }
 }
 

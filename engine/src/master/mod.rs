@@ -9,8 +9,10 @@ mod links;
 mod mapping;
 mod matches;
 mod outputs;
+mod overrides;
 mod pairing;
 mod recipe;
+mod regroup;
 mod sections;
 mod shape;
 mod survivorship;
@@ -22,6 +24,8 @@ pub use mapping::{Mapping, MappingKind};
 pub(crate) use matches::Matches;
 pub use outputs::CONFLICT_FIELDS;
 pub(crate) use outputs::{Master, file_name_part};
-pub use recipe::{AttributeId, AttributeRecipe, ColumnRecipe, DatasetRecipe, Join, Recipe, Survivorship};
+pub use recipe::{
+    AttributeId, AttributeRecipe, ColumnRecipe, DatasetRecipe, EditsSource, Join, Recipe, Survivorship,
+};
 pub(crate) use sections::Sections;
 pub use shape::Shape;

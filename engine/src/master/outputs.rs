@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::survivorship::{Survivors, survivors};
 use super::{Attribute, AttributeId, AttributeRecipe, Draft, MappingKind, Member, Recipe, RecipeError};
 use crate::Result;
+use crate::edits::Outcome;
 use crate::export::{Field, Sheet};
 use crate::names::Namer;
 use crate::table::{Column, ColumnBuilder, NO_ROW, Row, Store};
@@ -20,6 +21,10 @@ pub struct Master {
     pub draft: Draft,
     /// In the recipe's order.
     pub attributes: Vec<Finished>,
+    /// What became of each of the recipe's edits.
+    pub edited: Vec<Outcome>,
+    /// The records' ids, if edits needed them before records were merged and split.
+    pub(super) regrouped_ids: Option<Vec<u64>>,
 }
 
 pub struct Finished {
@@ -90,12 +95,21 @@ impl Master {
             .iter()
             .flat_map(|(_, entry)| entry.survivorship.datasets())
             .try_for_each(|name| member(name).map(drop))?;
+        let mut edited = vec![Outcome::default(); recipe.edits.edits.len()];
+        let regrouped =
+            (!edited.is_empty()).then(|| draft.regroup(&recipe.edits, &mut edited)).transpose()?;
+        let overrides = regrouped
+            .as_ref()
+            .map(|regrouped| draft.overrides(&recipe.edits, regrouped, &mut edited))
+            .transpose()?;
         let finish = |(position, recipe): (usize, AttributeRecipe)| {
-            let survivors = survivors(&draft, &draft.attributes[position], &recipe.survivorship, &priority)?;
+            let mut survivors =
+                survivors(&draft, &draft.attributes[position], &recipe.survivorship, &priority)?;
+            overrides.iter().try_for_each(|overrides| survivors.set(&overrides[position]))?;
             Ok(Finished { position, recipe, survivors })
         };
         let attributes = entries.into_par_iter().map(finish).collect::<Result<_>>()?;
-        Ok(Self { draft, attributes })
+        Ok(Self { draft, attributes, edited, regrouped_ids: regrouped.map(|regrouped| regrouped.ids) })
     }
 
     pub fn at(&self, position: usize) -> Option<&Finished> {

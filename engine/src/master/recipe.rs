@@ -1,16 +1,19 @@
 //! All the decisions for one entity, as plain data that a person can read and edit.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::{Mapping, RecipeError, Shape};
-use crate::Settings;
+use crate::edits::Edits;
 use crate::profile::{ColumnType, Dataset, TypedColumn};
 use crate::read::ReadOptions;
 use crate::values::{DateOrder, DecimalMark};
+use crate::versions::Series;
+use crate::{Settings, json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -27,6 +30,9 @@ pub struct Recipe {
     pub attributes: Vec<AttributeRecipe>,
     /// In merge order.
     pub datasets: Vec<DatasetRecipe>,
+    /// Values that people have set in the master, and records that they have merged and split.
+    #[serde(default, skip_serializing_if = "Edits::is_empty")]
+    pub edits: Edits,
 }
 
 /// What joins and mappings call an attribute. It stays when the attribute is renamed.
@@ -104,6 +110,19 @@ pub struct DatasetRecipe {
     #[serde(default)]
     pub shape: Shape,
     pub columns: Vec<ColumnRecipe>,
+    /// With BATCHES, every file that has its columns is part of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub series: Option<Series>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edits: Option<EditsSource>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "\"edits\" must be the path of an edits file, or what such a file holds")]
+pub enum EditsSource {
+    /// From the recipe's folder. Loading the recipe reads it.
+    File(PathBuf),
+    Inline(Arc<Edits>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +141,9 @@ pub struct Join {
 pub struct ColumnRecipe {
     /// Its header, or its position as in `#3` if it has none.
     pub id: String,
+    /// The header that later exports have for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub header: Option<String>,
     /// What to call it, if not that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
@@ -149,6 +171,7 @@ impl ColumnRecipe {
     pub fn of(column: &TypedColumn) -> Self {
         Self {
             id: column.id.clone(),
+            header: None,
             name: None,
             kind: column.kind,
             base: Some(ColumnType::of(column.format.base))
@@ -178,37 +201,47 @@ impl DatasetRecipe {
             join: None,
             shape: Shape::OneToOne,
             columns: dataset.columns.iter().map(ColumnRecipe::of).collect(),
+            series: None,
+            edits: None,
         }
+    }
+
+    /// The key by which a batch's rows replace earlier ones. A key that groups rows names none of them.
+    pub fn batch_key(&self) -> &[String] {
+        if self.groups_rows() { &[] } else { &self.key }
+    }
+
+    /// Whether its key is one that many rows share by design.
+    pub fn groups_rows(&self) -> bool {
+        self.shape.has_many_rows() && self.join.as_ref().is_none_or(|join| join.columns == self.key)
     }
 }
 
 impl Default for Recipe {
     fn default() -> Self {
-        let (settings, priority, attributes, datasets) = Default::default();
-        Self { format_version: Self::FORMAT_VERSION, settings, priority, attributes, datasets }
+        let (settings, priority, attributes, datasets, edits) = Default::default();
+        Self { format_version: Self::FORMAT_VERSION, settings, priority, attributes, datasets, edits }
     }
 }
 
 impl Recipe {
     pub const FORMAT_VERSION: u32 = 1;
 
-    pub fn load(path: &Path) -> Result<Self, RecipeError> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Versioned {
-            format_version: u32,
+    pub fn load(path: &Path) -> crate::Result<Self> {
+        let unreadable = |cause: String| RecipeError::Unreadable { path: path.to_owned(), cause };
+        let mut recipe: Self = json::load(path, Self::FORMAT_VERSION).map_err(|fault| match fault {
+            json::Fault::Version(found) => RecipeError::Version { path: path.to_owned(), found },
+            json::Fault::Unreadable(cause) => unreadable(cause),
+        })?;
+        let mut faults = Vec::from_iter(recipe.edits.fault());
+        for source in recipe.datasets.iter_mut().flat_map(|entry| &mut entry.edits) {
+            match source {
+                EditsSource::File(file) => {
+                    *source = EditsSource::Inline(Arc::new(Edits::load(&path.with_file_name("").join(file))?))
+                }
+                EditsSource::Inline(edits) => faults.extend(edits.fault()),
+            }
         }
-        let unreadable = |cause: &dyn fmt::Display| RecipeError::Unreadable {
-            path: path.to_owned(),
-            cause: cause.to_string(),
-        };
-        let file = std::fs::File::open(path).map_err(|error| unreadable(&error))?;
-        let text = std::io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(file))
-            .map_err(|error| unreadable(&error))?;
-        let text = text.trim_start_matches('\u{feff}');
-        match serde_json::from_str::<Versioned>(text).map_err(|error| unreadable(&error))?.format_version {
-            Self::FORMAT_VERSION => serde_json::from_str(text).map_err(|error| unreadable(&error)),
-            found => Err(RecipeError::Version { path: path.to_owned(), found }),
-        }
+        faults.pop().map_or(Ok(recipe), |fault| Err(unreadable(fault).into()))
     }
 }

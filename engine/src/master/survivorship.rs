@@ -18,6 +18,8 @@ pub struct Survivors {
     pub outcomes: Vec<Outcome>,
     /// For each record, the source that won, or `NO_ROW` for the first. Empty if the first always did.
     pub winners: Vec<Row>,
+    /// Records whose value a person set.
+    pub chosen: u64,
 }
 
 #[derive(Default)]
@@ -38,7 +40,12 @@ pub fn survivors(
     priority: &[usize],
 ) -> Result<Survivors> {
     if attribute.sources.is_empty() {
-        return Ok(Survivors { values: attribute.values.clone(), outcomes: Vec::new(), winners: Vec::new() });
+        return Ok(Survivors {
+            values: attribute.values.clone(),
+            outcomes: Vec::new(),
+            winners: Vec::new(),
+            chosen: 0,
+        });
     }
     let rank = |source: &Source| {
         let member = &draft.members[source.member].recipe;
@@ -90,7 +97,7 @@ pub fn survivors(
     } else {
         Vec::new()
     };
-    Ok(Survivors { values, outcomes, winners })
+    Ok(Survivors { values, outcomes, winners, chosen: 0 })
 }
 
 /// The records in which a source has a value that the master does not show.

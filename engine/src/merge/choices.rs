@@ -69,13 +69,15 @@ pub enum ProblemKind {
     KeyNotUnique,
     ShapeBroken,
     MappingBroken,
+    /// A new version would drop many rows or a column, and nobody has said that it may.
+    LossUnconfirmed,
 }
 
 impl Choices {
     /// Every decision of an accepted dataset.
     pub fn of(entry: &DatasetRecipe) -> Self {
         let column = |column: &ColumnRecipe| {
-            let ColumnRecipe { id, name, kind, base, decimal_mark, date_order, mapping } = column.clone();
+            let ColumnRecipe { id, name, kind, base, decimal_mark, date_order, mapping, .. } = column.clone();
             let base = Some(base.unwrap_or(ColumnType::String));
             (
                 id,

@@ -45,9 +45,9 @@ impl Engine {
         }
         if !entry.key.is_empty() {
             let key = self.chosen_key(dataset, locate(dataset, &entry.key)?)?;
-            let groups_rows = entry.shape.has_many_rows()
-                && entry.join.as_ref().is_none_or(|join| join.columns == entry.key);
-            if let Some(faults) = key.faults(dataset).filter(|_| !entry.repeated_keys && !groups_rows) {
+
+            if let Some(faults) = key.faults(dataset).filter(|_| !entry.repeated_keys && !entry.groups_rows())
+            {
                 return Err(RecipeError::BrokenKey { file: dataset.label(), faults }.into());
             }
             dataset.keys = vec![key];

@@ -2,6 +2,7 @@
 
 mod choices;
 mod choose;
+mod feeds;
 mod follow;
 mod grain;
 mod report;
@@ -55,6 +56,7 @@ pub struct Merge {
     pub recipe: Recipe,
     pub problems: Vec<Problem>,
     master: Master,
+    /// The lookup tables, and the list of edits if there are any.
     lookups: Vec<Sheet>,
 }
 
@@ -73,7 +75,7 @@ struct Account {
 }
 
 impl Engine {
-    /// Merges datasets in order. Of `recipe`, only the settings, priority and attributes count.
+    /// Merges datasets in order. Of `recipe`, only the settings, priority, attributes and edits count.
     pub fn build(&self, steps: Vec<Step>, recipe: &Recipe, alternatives: Alternatives) -> Result<Merge> {
         let (mut recipe, settings) = (recipe.clone(), &recipe.settings);
         self.run(|| {
@@ -93,6 +95,7 @@ impl Engine {
             let master = Master::finish(draft, &recipe, self.store())?;
             recipe.attributes = master.attributes.iter().map(|attribute| attribute.recipe.clone()).collect();
             recipe.datasets = master.draft.members.iter().map(|member| member.recipe.clone()).collect();
+            recipe.edits.complete(&master.edited);
             let report = MergeReport::new(self, &master, &accounts, &recipe)?;
             Ok(Merge { report, recipe, problems, master, lookups })
         })

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Account;
+use crate::edits::{Counts, Outcome};
 use crate::master::{AttributeId, MappingKind, Master, Member, Recipe, Shape, Survivorship};
 use crate::profile::{ColumnProfile, ColumnType, Profile};
 use crate::propose::{Evidence, Lead};
@@ -27,6 +28,9 @@ pub struct MergeReport {
     pub priority: Vec<String>,
     pub attributes: Vec<AttributeReport>,
     pub datasets: Vec<DatasetReport>,
+    /// What became of each of the recipe's edits of the master's records.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub record_edits: Vec<Outcome>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -72,6 +76,8 @@ pub struct DatasetReport {
     pub details: u64,
     /// The dataset of which it is a later export, and over which its values win.
     pub supersedes: Option<String>,
+    #[serde(default, skip_serializing_if = "Counts::is_zero")]
+    pub edits: Counts,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -127,6 +133,11 @@ pub struct MappingReport {
 }
 
 impl MergeReport {
+    /// Of all datasets, and of the master's own records.
+    pub fn edits(&self) -> Counts {
+        self.datasets.iter().map(|dataset| dataset.edits).chain([Counts::of(&self.record_edits)]).sum()
+    }
+
     pub(super) fn new(
         engine: &Engine,
         master: &Master,
@@ -162,7 +173,8 @@ impl MergeReport {
                 },
                 determined_by: attribute.determined_by.as_ref().map(|id| master.name(id)),
                 survivorship: finished.recipe.survivorship.clone(),
-                filled: finished.survivors.outcomes.iter().map(|outcome| outcome.won).sum(),
+                filled: finished.survivors.outcomes.iter().map(|outcome| outcome.won).sum::<u64>()
+                    + finished.survivors.chosen,
                 conflicts: finished.conflicts(),
                 sources: sources.collect(),
             }
@@ -188,13 +200,14 @@ impl MergeReport {
             priority: recipe.priority.clone(),
             attributes,
             datasets,
+            record_edits: master.edited.clone(),
         })
     }
 }
 
 impl DatasetReport {
     fn new(master: &Master, member: &Member, account: &Account) -> Result<Self> {
-        let Member { dataset, recipe, links } = member;
+        let Member { dataset, recipe, links, .. } = member;
         let names = |ids: &[AttributeId]| ids.iter().map(|id| master.name(id)).collect_vec();
         // A column with no header is called after the attribute that it fills.
         let mut dataset = dataset.clone();
@@ -240,7 +253,7 @@ impl DatasetReport {
         };
         let mut profile = Profile::of(&dataset, (0..dataset.columns.len()).map(column).try_collect()?)?;
         profile.warnings.extend(account.warnings.iter().cloned());
-        let matched_rows = links.matched_rows();
+        let matched_rows = member.matched_rows;
         let join = recipe.join.as_ref().zip(account.join.as_ref()).filter(|_| matched_rows > 0).map(
             |(join, (keys, reason))| JoinReport {
                 columns: dataset.names(&join.columns.iter().filter_map(|id| dataset.find(id)).collect_vec()),
@@ -275,8 +288,9 @@ impl DatasetReport {
             profile,
             join,
             join_candidates: account.leads.iter().map(candidate).collect(),
-            new_records: links.new_records(),
+            new_records: member.new_records,
             details: links.details().len() as u64,
+            edits: Counts::default(),
             supersedes: account.supersedes.map(|earlier| master.draft.members[earlier].recipe.name.clone()),
         })
     }

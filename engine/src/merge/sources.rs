@@ -1,12 +1,15 @@
 //! Merges files: works out which stands for which dataset of a recipe, and reads them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::feeds::Feed;
 use super::{Alternatives, Choices, JoinChoice, Merge, Plan};
-use crate::master::{DatasetRecipe, Recipe, RecipeError};
+use crate::edits::{Edits, Working};
+use crate::master::{DatasetRecipe, EditsSource, Recipe, RecipeError};
 use crate::read::ReadOptions;
 use crate::{Engine, Error, Result, Settings, names};
 
@@ -15,11 +18,13 @@ use crate::{Engine, Error, Result, Settings, names};
 pub struct Input {
     pub path: PathBuf,
     pub reading: ReadOptions,
+    /// To apply before it is merged, in place of any that a recipe has for it.
+    pub edits: Option<Arc<Edits>>,
 }
 
 impl<P: Into<PathBuf>> From<P> for Input {
     fn from(path: P) -> Self {
-        Self { path: path.into(), reading: ReadOptions::default() }
+        Self { path: path.into(), ..Self::default() }
     }
 }
 
@@ -39,20 +44,22 @@ impl Engine {
     ) -> Result<Merge> {
         let recipe = Recipe { settings: settings.clone(), ..recipe.cloned().unwrap_or_default() };
         let inputs = in_merge_order(inputs, &recipe.datasets)?;
-        let read = |input: &Input| self.dataset(&input.path, &input.reading, settings);
+        let read = |(place, input): &(usize, Input)| {
+            Ok((*place, self.dataset(&input.path, &input.reading, settings)?, input.edits.clone()))
+        };
         // All are read at once. Of several errors, the earliest file's is given.
-        let datasets: Vec<_> = self.run(|| inputs.par_iter().with_max_len(1).map(read).collect());
+        let files: Vec<Result<_>> = self.run(|| inputs.par_iter().with_max_len(1).map(read).collect());
+        let feeds = self.feeds(&recipe.datasets, files.into_iter().try_collect()?, settings)?;
         let choices = Choices {
             join: if on.is_empty() { JoinChoice::Proposed } else { JoinChoice::Named(on.to_vec()) },
             ..Choices::default()
         };
-        let plans =
-            recipe.datasets.iter().cloned().map(Plan::Follow).chain(std::iter::repeat(Plan::Choose(choices)));
-        let merge = self.build(
-            datasets.into_iter().collect::<Result<Vec<_>>>()?.into_iter().zip(plans).collect(),
-            &recipe,
-            Alternatives { keys: 1, joins: false },
-        )?;
+        let step = |Feed { dataset, entry, edited }| {
+            ((dataset, entry.map_or_else(|| Plan::Choose(choices.clone()), Plan::Follow)), edited)
+        };
+        let (steps, edited): (Vec<_>, Vec<_>) = feeds.into_iter().map(step).unzip();
+        let mut merge = self.build(steps, &recipe, Alternatives { keys: 1, joins: false })?;
+        self.account_for_edits(&mut merge, &edited)?;
         let folded = |names: &[String]| names.iter().map(|name| names::folded(name)).collect_vec();
         let is_used = merge
             .recipe
@@ -62,35 +69,50 @@ impl Engine {
             .any(|join| folded(&join.columns) == folded(on));
         if on.is_empty() || is_used { Ok(merge) } else { Err(Error::NothingToJoinOn) }
     }
+
+    /// Puts each dataset's edits in the recipe, their counts in the report, and all of them in a table.
+    fn account_for_edits(&self, merge: &mut Merge, edited: &[Option<(Arc<Edits>, Working)>]) -> Result<()> {
+        let mut parts = Vec::new();
+        for ((entry, report), edited) in
+            merge.recipe.datasets.iter_mut().zip(&mut merge.report.datasets).zip(edited)
+        {
+            let Some((edits, working)) = edited else { continue };
+            (entry.edits, report.edits) = (Some(EditsSource::Inline(Arc::clone(edits))), working.counts);
+            parts.push((entry.name.as_str(), edits.as_ref(), working.outcomes.as_slice()));
+        }
+        parts.push(("", &merge.recipe.edits, &merge.report.record_edits));
+        if parts.iter().any(|part| !part.1.is_empty()) {
+            merge.lookups.push(Edits::sheet(self.store(), &parts)?);
+        }
+        Ok(())
+    }
 }
 
 /// The recipe's datasets first, each with the file of its name or else the next file left over,
 /// since next month's exports are often named differently. Then the files that remain.
-fn in_merge_order(inputs: &[Input], entries: &[DatasetRecipe]) -> Result<Vec<Input>> {
+/// Each comes with its place among the inputs.
+fn in_merge_order(inputs: &[Input], entries: &[DatasetRecipe]) -> Result<Vec<(usize, Input)>> {
     if let Some(name) = entries.iter().map(|entry| &entry.name).duplicates().next() {
         return Err(RecipeError::Repeated { what: "dataset", name: name.clone() }.into());
     }
-    let mut spare = inputs.iter().collect_vec();
-    let mut take_named = |entry: &DatasetRecipe| {
-        let place = spare
-            .iter()
-            .position(|input| input.path.file_name().is_some_and(|name| name == entry.file.as_str()));
-        place.map(|place| spare.remove(place))
+    let mut spare = inputs.iter().cloned().enumerate().collect_vec();
+    let mut take = |is_its: &dyn Fn(&Path) -> bool| {
+        spare.iter().position(|(_, input)| is_its(&input.path)).map(|place| spare.remove(place))
     };
-    let named = entries.iter().map(&mut take_named).collect_vec();
-    let mut spare = spare.into_iter();
+    let named = entries
+        .iter()
+        .map(|entry| take(&|path| path.file_name().is_some_and(|name| name == entry.file.as_str())))
+        .collect_vec();
     let mut ordered = Vec::new();
     for (entry, input) in entries.iter().zip(named) {
         let missing = || RecipeError::MissingFile { dataset: entry.name.clone(), file: entry.file.clone() };
-        let input = input.or_else(|| spare.next()).ok_or_else(missing)?;
-        ordered.push(Input {
-            path: input.path.clone(),
-            reading: ReadOptions {
-                set_aside_bad_rows: input.reading.set_aside_bad_rows,
-                ..input.reading.or(&entry.reading)
-            },
-        });
+        let (place, mut input) = input.or_else(|| take(&|_| true)).ok_or_else(missing)?;
+        input.reading = ReadOptions {
+            set_aside_bad_rows: input.reading.set_aside_bad_rows,
+            ..input.reading.or(&entry.reading)
+        };
+        ordered.push((place, input));
     }
-    ordered.extend(spare.cloned());
+    ordered.extend(spare);
     Ok(ordered)
 }

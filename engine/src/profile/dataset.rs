@@ -12,7 +12,7 @@ use crate::export::{Field, Sheet};
 use crate::names::{self, Namer};
 use crate::read::RawFile;
 use crate::settings::reaches;
-use crate::table::{Column, Row};
+use crate::table::{Column, Row, Table};
 use crate::values::{BaseType, DateOrder, DecimalMark, Format, Tally, Values};
 use crate::wording::{count, excerpt, list};
 use crate::{Error, Result, Settings};
@@ -140,15 +140,36 @@ impl Dataset {
         let file_order = tallies.iter().filter_map(Tally::own_order).all_equal_value().ok();
         let (decimal_mark, date_order) =
             (settings.decimal_mark.or(file_mark), settings.date_order.or(file_order));
-        let typed = |((name, raw), tally): ((&String, &Column), Tally)| {
-            let format =
-                tally.format(decimal_mark.unwrap_or_default(), date_order, is_named_as_code(name, settings));
-            TypedColumn::new(name, !file.reading.header, raw, tally, format, settings)
+        let mut dataset = Self {
+            name: stem(&file.path),
+            file,
+            columns: Vec::new(),
+            decimal_mark,
+            date_order,
+            keys: Vec::new(),
         };
-        let mut columns: Vec<_> =
-            table.names.par_iter().zip(&table.columns).zip(tallies).map(typed).collect::<Result<_>>()?;
-        name_columns(&mut columns);
-        Ok(Self { name: stem(&file.path), file, columns, decimal_mark, date_order, keys: Vec::new() })
+        let Table { names, columns } = &dataset.file.table;
+        let typed =
+            |((name, raw), tally): ((&String, &Column), Tally)| dataset.typed(name, raw, tally, settings);
+        dataset.columns = names.par_iter().zip(columns).zip(tallies).map(typed).collect::<Result<_>>()?;
+        name_columns(&mut dataset.columns);
+        Ok(dataset)
+    }
+
+    /// Types one column of this file.
+    pub(super) fn typed(
+        &self,
+        header: &str,
+        raw: &Column,
+        tally: Tally,
+        settings: &Settings,
+    ) -> Result<TypedColumn> {
+        let format = tally.format(
+            self.decimal_mark.unwrap_or_default(),
+            self.date_order,
+            is_named_as_code(header, settings),
+        );
+        TypedColumn::new(header, !self.file.reading.header, raw, tally, format, settings)
     }
 
     pub fn rows(&self) -> usize {
@@ -304,7 +325,8 @@ fn name_columns(columns: &mut [TypedColumn]) {
     }
 }
 
-fn stem(path: &Path) -> String {
+/// A file's name without its extensions.
+pub fn stem(path: &Path) -> String {
     let packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let path = if packed { &path.with_extension("") } else { path };
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()

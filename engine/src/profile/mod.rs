@@ -1,13 +1,15 @@
 //! What one file is: its names, types, statistics and keys. It knows nothing of other files.
 
 mod dataset;
+mod derived;
 mod keys;
 mod preview;
 mod report;
 mod role;
 mod statistics;
 
-pub use dataset::{ColumnType, Dataset, TypedColumn};
+pub use dataset::{ColumnType, Dataset, TypedColumn, stem};
+pub use derived::RawColumn;
 pub use keys::KeyCandidate;
 pub use preview::{Bucket, Preview};
 pub use report::{ColumnProfile, Profile};
@@ -16,6 +18,7 @@ pub use statistics::Statistics;
 
 use std::path::Path;
 
+use crate::merge::Input;
 use crate::read::ReadOptions;
 use crate::{Engine, Result, Settings};
 
@@ -27,6 +30,13 @@ impl Engine {
     pub fn dataset(&self, path: &Path, options: &ReadOptions, settings: &Settings) -> Result<Dataset> {
         settings.validate()?;
         self.run(|| Dataset::new(self.read(path, options)?, settings))
+    }
+
+    /// Reads two files at once. Of two errors, the first file's is given.
+    pub fn datasets(&self, [left, right]: [&Input; 2], settings: &Settings) -> Result<[Dataset; 2]> {
+        let read = |input: &Input| self.dataset(&input.path, &input.reading, settings);
+        let (left, right) = self.run(|| rayon::join(|| read(left), || read(right)));
+        Ok([left?, right?])
     }
 
     pub fn profile(&self, dataset: &mut Dataset, settings: &Settings) -> Result<Profile> {

@@ -19,6 +19,7 @@ mod unjoined;
 use itertools::Itertools;
 
 pub(crate) use by_name::{Namesakes, compatible};
+pub(crate) use chance::{SURPRISING, Trial};
 pub(crate) use dissent::Dissent;
 pub(crate) use doubt::type_doubt;
 pub use evidence::{Evidence, Example};

@@ -39,6 +39,11 @@ impl RawFile {
         }
     }
 
+    /// The same file with another table, whose rows are no longer known to be its lines.
+    pub(crate) fn with_table(&self, table: Table) -> Self {
+        Self { table, lines: Vec::new(), ..self.clone() }
+    }
+
     /// The line of the file, or row of the sheet, on which a row starts. Parquet has none.
     pub fn line_of(&self, row: Row) -> Option<u64> {
         let entry = self.lines.partition_point(|&(first, _)| first <= row).checked_sub(1)?;

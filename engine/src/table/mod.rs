@@ -5,10 +5,12 @@
 mod builder;
 mod column;
 mod gather;
+mod patch;
 mod store;
 
 pub use builder::ColumnBuilder;
 pub use column::{Cells, Column};
+pub use patch::Loaded;
 pub use store::Store;
 
 /// A row or record number, counted from 0.

@@ -1,6 +1,8 @@
 //! The laws of a merge, as seeded properties over generated sets of overlapping feeds.
 #![allow(clippy::unwrap_used)]
 
+mod edited;
+mod edits;
 mod feeds;
 mod late_rows;
 mod meaning;

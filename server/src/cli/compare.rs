@@ -64,6 +64,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
         key: arguments.key.clone(),
         exact: arguments.exact,
         tolerance: arguments.tolerance.clone(),
+        same_feed: false,
     };
     let comparison = engine.compare(&inputs[0], &inputs[1], &options, &settings)?;
     let files = match &folder {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use converge_engine::edits::Counts;
 use converge_engine::merge::Input;
 use converge_engine::wording::count;
 use itertools::Itertools;
@@ -14,26 +15,37 @@ use super::reading::ReadingFlags;
 use super::terminal::Report;
 use super::{Context, Error, Outcome, Result};
 use crate::limits;
+use crate::services::WAITS;
 
 const EXAMPLES: &str = "\
 Examples:
   converge load front.csv risk.csv ledger.csv --entity Trades --server http://localhost:8080
   converge load exports/ --entity Trades
+  converge load front-april.csv --entity Trades --dataset front
   converge load --samples";
-const LOAD: &str = "mutation($entity: String!, $files: [Upload!]!, $reading: [ReadingInput!]!) {
-    loadDatasets(entity: $entity, files: $files, reading: $reading) { id }
+const LOAD: &str = "mutation($entity: String!, $files: [Upload!]!, $reading: [ReadingInput!]!,
+    $dataset: String, $asNew: Boolean!, $series: Series, $allowLoss: Boolean!) {
+    loadDatasets(entity: $entity, files: $files, reading: $reading, dataset: $dataset, asNew: $asNew,
+        series: $series, allowLoss: $allowLoss) { id }
 }";
 const LOAD_SAMPLES: &str = "mutation { loadSamples { id entity { name } } }";
 const WAIT: &str = "query($id: ID!) { job(id: $id) { finished(timeout: 1) { state error { message } progress { step } version } } }";
 const RESULT: &str = "query($name: String!, $version: Int!) { entity(name: $name, version: $version) {
-    name version recordCount conflictCount datasets(first: 10000) { totalCount nodes { fileName warnings } }
+    name version recordCount conflictCount
+    editCounts { applied absorbed stale orphaned inconsistent blocked waiting byRules rulesOffered }
+    datasets(first: 10000) {
+        totalCount nodes { name fileName warnings series version { number delta { overlap summary } } }
+    }
 } }";
+const WAYS_OUT: &str = " in the app. Or load it again: with --allow-loss to confirm a loss, with --series batches to keep \
+    the earlier rows, or with --as-new if it is another feed";
 /// Files in one request, each of which is open while it is sent.
 const FILES_AT_ONCE: usize = limits::FILES_PER_REQUEST / 2;
 
 /// Upload files to a server, accept each proposal, and wait for the master
 ///
 /// A folder stands for the files in it, by name. A file that the entity already has is passed over.
+/// One that has a dataset's columns, and its name but for dates and numbers, is that dataset's next version.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -48,6 +60,22 @@ pub struct Arguments {
     /// Load the five sample entities in place of files. A name that is taken is passed over
     #[arg(long, conflicts_with_all = ["paths", "entity"])]
     samples: bool,
+
+    /// Take every file as the next version of this dataset, whatever its name
+    #[arg(long, value_name = "NAME", conflicts_with = "samples")]
+    dataset: Option<String>,
+
+    /// Take every file as a dataset of its own
+    #[arg(long, conflicts_with_all = ["dataset", "samples", "series", "allow_loss"])]
+    as_new: bool,
+
+    /// Whether a version replaces the last or adds to it [default: as before, or as their overlap suggests]
+    #[arg(long, value_parser = ["snapshot", "batches"], conflicts_with = "samples")]
+    series: Option<String>,
+
+    /// Take in a version although it drops many rows, or a column
+    #[arg(long, conflicts_with = "samples")]
+    allow_loss: bool,
 
     /// The server's address
     #[arg(long, env = "CONVERGE_SERVER", value_name = "URL", default_value = "http://localhost:8080")]
@@ -101,6 +129,9 @@ struct Loaded {
     records: u64,
     conflicts: u64,
     datasets: u64,
+    /// The files that are the latest version of a dataset which has others.
+    versions: Vec<Value>,
+    edits: Counts,
     warnings: Vec<String>,
 }
 
@@ -109,7 +140,15 @@ impl Loaded {
     fn of(entity: &Value, names: &[&str]) -> Self {
         let datasets =
             items(&entity["datasets"]["nodes"]).filter(|it| names.contains(&text(&it["fileName"])));
-        let warnings = datasets.flat_map(|dataset| {
+        let datasets = datasets.collect_vec();
+        let version = |dataset: &&Value| {
+            let (version, delta) = (&dataset["version"], dataset["version"]["delta"].as_object()?);
+            Some(json!({
+                "file": dataset["fileName"], "dataset": dataset["name"], "version": version["number"],
+                "series": dataset["series"], "overlap": delta["overlap"], "summary": delta["summary"],
+            }))
+        };
+        let warnings = datasets.iter().flat_map(|dataset| {
             items(&dataset["warnings"])
                 .map(|warning| format!("{}: {}", text(&dataset["fileName"]), text(warning)))
         });
@@ -120,6 +159,8 @@ impl Loaded {
             records: number(&entity["recordCount"]),
             conflicts: number(&entity["conflictCount"]),
             datasets: number(&entity["datasets"]["totalCount"]),
+            versions: datasets.iter().filter_map(version).collect(),
+            edits: serde_json::from_value(entity["editCounts"].clone()).unwrap_or_default(),
             warnings: warnings.collect(),
         }
     }
@@ -132,6 +173,15 @@ impl Loaded {
             count(self.datasets, "dataset"),
             count(self.conflicts, "conflict")
         ));
+        for version in &self.versions {
+            let kind = if version["series"] == "BATCHES" { "a batch" } else { "a snapshot" };
+            let [file, dataset, summary] = ["file", "dataset", "summary"].map(|field| text(&version[field]));
+            report
+                .line(&format!("{file} is version {} of `{dataset}`, {kind}. {summary}", version["version"]));
+        }
+        if !self.edits.is_zero() {
+            report.line(&self.edits.summary());
+        }
         self.warnings.iter().for_each(|warning| report.warning(warning));
     }
 }
@@ -197,7 +247,8 @@ impl<'a> Server<'a> {
         let mut version = Value::Null;
         for batch in inputs.chunks(FILES_AT_ONCE) {
             self.context.engine.start(&format!("Uploading {}", count(batch.len(), "file")))?;
-            let queued = send(self.arguments, self.post().multipart(form(name, batch).await?)).await?;
+            let queued =
+                send(self.arguments, self.post().multipart(form(self.arguments, name, batch).await?)).await?;
             version = self.wait(&queued["loadDatasets"]).await?;
         }
         self.entity(name, version).await
@@ -220,7 +271,11 @@ impl<'a> Server<'a> {
                 "SUCCEEDED" => return Ok(job["version"].take()),
                 "QUEUED" => self.context.engine.start("Waiting for the server")?,
                 "RUNNING" => self.context.engine.start(text(&job["progress"]["step"]))?,
-                _ => return Err(Error::Refused(text(&job["error"]["message"]).to_owned())),
+                _ => {
+                    let message = text(&job["error"]["message"]);
+                    let ways = if message.ends_with(WAITS) { WAYS_OUT } else { "" };
+                    return Err(Error::Refused(format!("{message}{ways}")));
+                }
             }
         }
     }
@@ -230,8 +285,13 @@ impl<'a> Server<'a> {
     }
 }
 
-async fn form(entity: &str, inputs: &[Input]) -> Result<Form> {
-    let variables = json!({ "entity": entity, "files": vec![Value::Null; inputs.len()], "reading": inputs.iter().map(|input| &input.reading).collect_vec() });
+async fn form(arguments: &Arguments, entity: &str, inputs: &[Input]) -> Result<Form> {
+    let variables = json!({
+        "entity": entity, "files": vec![Value::Null; inputs.len()],
+        "reading": inputs.iter().map(|input| &input.reading).collect_vec(),
+        "dataset": arguments.dataset, "asNew": arguments.as_new, "allowLoss": arguments.allow_loss,
+        "series": arguments.series.as_ref().map(|series| series.to_uppercase()),
+    });
     let map: serde_json::Map<_, _> = (0..inputs.len())
         .map(|index| (index.to_string(), json!([format!("variables.files.{index}")])))
         .collect();

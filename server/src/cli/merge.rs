@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use comfy_table::Color;
 use converge_engine::Settings;
+use converge_engine::edits::{Counts, Edits};
 use converge_engine::export::Folder;
 use converge_engine::master::{MappingKind, Recipe};
 use converge_engine::merge::{ColumnReport, DatasetReport, MergeReport};
@@ -11,9 +12,9 @@ use converge_engine::wording::{count, percent};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::reading::ReadingFlags;
+use super::reading::{ReadingFlags, names};
 use super::terminal::{Report, text, tinted};
-use super::{Context, FormatFlag, Outcome, Result, page, profile};
+use super::{Context, Error, FormatFlag, Outcome, Result, page, profile};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,6 +44,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
 
+    /// Apply what `edits learn` wrote to one FILE, given by name or position [default: the first]
+    #[arg(long, value_name = "[FILE=]EDITS")]
+    edits: Vec<String>,
+
     /// Join on this column, in every file that has it. Repeat it for a composite key [default: found]
     #[arg(long, value_name = "NAME")]
     on: Vec<String>,
@@ -59,16 +64,25 @@ pub struct Arguments {
 struct Printed<'a> {
     #[serde(flatten)]
     report: &'a MergeReport,
+    /// Of all the datasets, and of the master.
+    edits: Counts,
     files: &'a [String],
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let engine = &context.engine;
-    let recipe =
-        arguments.recipe.as_deref().map(Recipe::load).transpose().map_err(converge_engine::Error::from)?;
+    let recipe = arguments.recipe.as_deref().map(Recipe::load).transpose()?;
     let settings =
         context.options.settings(recipe.as_ref().map_or(&Settings::default(), |recipe| &recipe.settings))?;
-    let inputs = arguments.reading.inputs(&arguments.files)?;
+    let mut inputs = arguments.reading.inputs(&arguments.files)?;
+    for given in &arguments.edits {
+        let (name, path) =
+            given.split_once('=').filter(|_| !Path::new(given).exists()).unwrap_or(("1", given));
+        let position = (0..inputs.len()).find(|&index| names(name, &arguments.files, index));
+        let position =
+            position.ok_or_else(|| Error::UnknownFile { flag: "--edits", name: name.to_owned() })?;
+        inputs[position].edits = Some(Edits::load(Path::new(path))?.into());
+    }
     // Staged first, so that a folder which cannot be written is found before the work is done.
     let folder = Folder::stage(&arguments.out, &arguments.files)?;
     let merge = engine.merge_on(&inputs, recipe.as_ref(), &arguments.on, &settings)?;
@@ -87,7 +101,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
         rejects.publish(None)?;
     }
     folder.publish(Some("merge"))?;
-    context.outcome(&Printed { report: &merge.report, files: &files }, || {
+    context.outcome(&Printed { report: &merge.report, edits: merge.report.edits(), files: &files }, || {
         report(&merge.report, &arguments.out, &files)
     })
 }
@@ -113,6 +127,9 @@ fn report(merge: &MergeReport, out: &Path, files: &[String]) -> Report {
     } else {
         format!("{}: {conflicted}.", count(merge.conflicts, "conflict"))
     });
+    if !merge.edits().is_zero() {
+        report.line(&merge.edits().summary());
+    }
     report.line(&format!("Wrote {} to `{}`.", converge_engine::wording::list(files), out.display()));
     report
 }

@@ -1,6 +1,7 @@
 //! The command line: one file per command. It prints, and decides nothing.
 
 mod compare;
+mod edits;
 mod load;
 mod merge;
 mod options;
@@ -53,6 +54,7 @@ enum Command {
     Profile(profile::Arguments),
     Merge(merge::Arguments),
     Compare(compare::Arguments),
+    Edits(edits::Arguments),
     Serve(serve::Arguments),
     Load(load::Arguments),
     /// Print the GraphQL schema
@@ -153,6 +155,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Profile(arguments) => profile::run(&context()?, &arguments)?,
         Command::Merge(arguments) => merge::run(&context()?, &arguments)?,
         Command::Compare(arguments) => compare::run(&context()?, &arguments)?,
+        Command::Edits(arguments) => edits::run(&context()?, &arguments)?,
         Command::Load(arguments) => load::run(&context()?, &arguments)?,
         Command::Serve(arguments) => {
             return serve::run(arguments, resources.clone(), cli.json).map(|()| false);

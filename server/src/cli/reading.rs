@@ -64,7 +64,9 @@ pub struct ReadingFlags {
 impl ReadingFlags {
     pub fn inputs(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {
         (0..paths.len())
-            .map(|index| Ok(Input { path: paths[index].clone(), reading: self.options(paths, index)? }))
+            .map(|index| {
+                Ok(Input { path: paths[index].clone(), reading: self.options(paths, index)?, edits: None })
+            })
             .collect()
     }
 
@@ -119,9 +121,6 @@ impl ReadingFlags {
         results: Option<&Folder>,
     ) -> Result<Option<Folder>> {
         let Some(path) = &self.rejects else { return Ok(None) };
-        let not_a_file =
-            || Error::Flag { flag: "--rejects", needs: "a file's path", value: path.display().to_string() };
-        let name = path.file_name().and_then(|name| name.to_str()).ok_or_else(not_a_file)?;
         if results.is_some_and(|results| results.will_write(path)) {
             return Err(Error::Flag {
                 flag: "--rejects",
@@ -147,23 +146,15 @@ impl ReadingFlags {
         };
         let fields: Vec<Field> =
             ["file", "line", "cause", "text"].into_iter().enumerate().map(field).try_collect()?;
-        let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let folder = Folder::stage(
-            parent,
-            &files
-                .iter()
-                .map(|file| &file.path)
-                .chain(others.iter().copied().flatten())
-                .cloned()
-                .collect_vec(),
-        )?;
+        let inputs = files.iter().map(|file| &file.path).chain(others.iter().copied().flatten());
+        let (folder, name) = Folder::stage_file(path, &inputs.cloned().collect_vec())?;
         engine.export_as(&Sheet::new("rejects", fields), Format::Csv, &folder, name)?;
         Ok(Some(folder))
     }
 }
 
 /// Whether `name` is the path, file name, stem or position of one of the files.
-fn names(name: &str, paths: &[PathBuf], index: usize) -> bool {
+pub fn names(name: &str, paths: &[PathBuf], index: usize) -> bool {
     let path = &paths[index];
     path == Path::new(name)
         || [path.file_name(), path.file_stem()].contains(&Some(name.as_ref()))

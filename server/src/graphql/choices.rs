@@ -103,7 +103,7 @@ impl Choices {
             }
         };
         Ok(Self {
-            reading: serde_json::from_value(serde_json::to_value(&body.dataset.reading)?)?,
+            reading: serde_json::from_value(serde_json::to_value(&body.dataset.latest.reading)?)?,
             key: is_set(&now.key, &at_first.key),
             join: now.join != JoinChoice::Proposed && now.join != at_first.join,
             exact_join: matches!(&now.join, JoinChoice::On(join) if join.exact),

@@ -14,6 +14,7 @@ use super::job::{Job, patience};
 use super::page::{Page, Window};
 use super::preview::ColumnPreview;
 use super::row::Row;
+use super::version::NextVersion;
 use super::view::Asked;
 use super::{app, cost, loaders};
 use crate::error::{Error, Result};
@@ -76,6 +77,22 @@ impl Draft {
     /// Whether it changes a dataset that was accepted before.
     async fn is_change(&self) -> bool {
         self.0.body.0.is_change()
+    }
+
+    /// Whether its file is the next version of a dataset, which waits because something needs review.
+    async fn is_version(&self) -> bool {
+        self.0.body.0.terms.is_some()
+    }
+
+    /// If it is: how it differs from the latest, and how it would be taken in. Null unless it is READY.
+    async fn next_version(&self) -> Option<NextVersion> {
+        let (number, series, delta) = self.0.outcome()?.1.version.clone()?;
+        Some(NextVersion {
+            number,
+            series: series.into(),
+            allow_loss: self.0.body.0.terms?.allow_loss,
+            delta: delta.into(),
+        })
     }
 
     #[graphql(flatten)]
@@ -201,8 +218,13 @@ impl Draft {
         #[graphql(default)] offset: u32,
         search: Option<String>,
     ) -> Result<Page<Row>> {
-        let window =
-            Window::new((self.0.id, &self.0.body.0.dataset.reading, &search), 0, first, after, offset)?;
+        let window = Window::new(
+            (self.0.id, &self.0.body.0.dataset.latest.reading, &search),
+            0,
+            first,
+            after,
+            offset,
+        )?;
         Row::page(
             context,
             app(context).open(Address::Draft(self.0.id)).await?,

@@ -13,6 +13,7 @@ use super::change::RecordChange;
 use super::conflict::Conflict;
 use super::dataset::Dataset;
 use super::draft::Draft;
+use super::edit_lists::EditLists;
 use super::job::Job;
 use super::page::{Page, Window};
 use super::record::Record;
@@ -40,12 +41,12 @@ impl Entity {
         Self { version, ..self }
     }
 
-    async fn snapshot(&self, context: &Context<'_>) -> Result<&Snapshot> {
+    pub(super) async fn snapshot(&self, context: &Context<'_>) -> Result<&Snapshot> {
         self.snapshot.get_or_try_init(|| loaders::snapshot(context, &self.document, self.version)).await
     }
 
     /// A window on one of the master's lists, and the master that its cursor began with.
-    async fn window(
+    pub(super) async fn window(
         &self,
         context: &Context<'_>,
         list: impl std::fmt::Debug,
@@ -126,7 +127,12 @@ impl Entity {
 
     /// All its decisions as JSON, which `converge merge --recipe` follows.
     async fn recipe(&self, context: &Context<'_>) -> Result<String> {
-        Ok(serde_json::to_string_pretty(&self.snapshot(context).await?.manifest().recipe)?)
+        Ok(serde_json::to_string_pretty(&app(context).whole_recipe(self.snapshot(context).await?).await?)?)
+    }
+
+    #[graphql(flatten)]
+    async fn edit_lists(&self) -> EditLists<'_> {
+        EditLists(self)
     }
 
     /// Its datasets, in merge order.
@@ -190,11 +196,10 @@ impl Entity {
         Record::page(context, snapshot, &asked, attributes.as_deref(), &window).await
     }
 
-    /// The record with this id.
+    /// The record with this id or, if that was merged into another, the other.
     async fn record(&self, context: &Context<'_>, id: ID) -> Result<Option<Record>> {
         let snapshot = self.snapshot(context).await?;
-        let Some(ids) = snapshot.manifest().table("ids", None) else { return Ok(None) };
-        let found = app(context).look_up(std::slice::from_ref(ids), vec![vec![id.0]]).await?.concat();
+        let found = Vec::from_iter(app(context).find_record(snapshot, &id).await?.map(|found| found.0));
         Ok(Record::at(context, snapshot.clone(), found).await?.pop())
     }
 

@@ -119,6 +119,8 @@ pub enum ProblemKind {
     ShapeBroken,
     /// The chosen mapping cannot be followed.
     MappingBroken,
+    /// A new version would drop many rows or a column. Set `allowLoss`, or make the dataset BATCHES.
+    LossUnconfirmed,
 }
 
 /// What happened to a record.

@@ -9,9 +9,10 @@ use converge_engine::read::ReadOptions;
 use itertools::Itertools;
 
 use super::enums::{ColumnType, DateOrder, DecimalMark, MappingKind, Shape};
+use super::version::Series;
 use crate::error::{Code, Error, Result, in_api_words};
 use crate::services::{checked_description, checked_name, remapped};
-use crate::store::{DraftBody, Manifest};
+use crate::store::{DraftBody, Manifest, Terms};
 
 /// Overrides for how a file is read. What is left out is worked out from the file.
 #[derive(Clone, Default, serde::Deserialize, InputObject, SimpleObject)]
@@ -88,6 +89,10 @@ pub struct DraftChanges {
     shape: MaybeUndefined<Shape>,
     /// The date that its data is as of, for the rule MOST_RECENT.
     as_of: MaybeUndefined<NaiveDate>,
+    /// For a dataset's next version: whether it replaces the versions before it or adds to them.
+    series: Option<Series>,
+    /// For a dataset's next version: confirms that it may drop many rows, or a column.
+    allow_loss: Option<bool>,
     /// Choices about single columns.
     #[graphql(default)]
     columns: Vec<ColumnChanges>,
@@ -192,7 +197,7 @@ fn update<T, U>(
 impl DraftChanges {
     /// The reading overrides that the draft will have.
     pub fn reading(&self, body: &DraftBody) -> Result<ReadOptions> {
-        self.reading.clone().map_or_else(|| Ok(body.dataset.reading.clone()), TryInto::try_into)
+        self.reading.clone().map_or_else(|| Ok(body.dataset.latest.reading.clone()), TryInto::try_into)
     }
 
     /// Whether `apply` needs the file, to check the columns that are named.
@@ -206,9 +211,23 @@ impl DraftChanges {
             file.map_or(Ok(name.clone()), |file| Ok(file.columns[file.position(name)?].id.clone()))
         };
         let ids = |names: &Vec<String>| names.iter().map(id).collect::<Result<Vec<_>>>();
-        body.dataset.reading = self.reading(body)?;
+        body.dataset.latest.reading = self.reading(body)?;
         if let Some(description) = &self.description {
             body.dataset.description = checked_description(description.clone())?;
+        }
+        match &mut body.terms {
+            Some(terms) => {
+                *terms = Terms {
+                    series: self.series.map(Into::into).or(terms.series),
+                    allow_loss: self.allow_loss.unwrap_or(terms.allow_loss),
+                }
+            }
+            None if self.series.is_none() && self.allow_loss.is_none() => {}
+            None => {
+                return Err(Code::BadRequest.because(
+                    "This draft is no new version of a dataset, so it takes no series or allowLoss",
+                ));
+            }
         }
         let choices: &mut Choices = &mut body.choices;
         if !self.join.is_undefined() {

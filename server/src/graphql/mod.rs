@@ -8,6 +8,8 @@ mod comparison;
 mod conflict;
 mod dataset;
 mod draft;
+mod edit;
+mod edit_lists;
 mod entity;
 mod enums;
 mod inputs;
@@ -22,8 +24,11 @@ mod record;
 mod row;
 mod screen;
 mod settings;
+mod source;
 mod upload;
+mod version;
 mod view;
+mod working;
 
 use std::sync::Arc;
 

@@ -2,20 +2,23 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Context, ID, Object, SimpleObject};
+use async_graphql::{Context, ID, Object};
 use converge_engine::browse::{Filter, Operator, View};
+use converge_engine::edits::Operation;
 use converge_engine::table::{Column, Row as Number};
 use converge_engine::values::BaseType;
 use itertools::Itertools;
 
 use super::conflict::Conflict;
+use super::edit::Edit;
 use super::page::{ExportLink, Page, Window};
 use super::row::Row;
+use super::source::Source;
 use super::view::{self, Asked, Slice};
 use super::{app, cost};
 use crate::error::{Error, Result};
 use crate::limits::{DEFAULT_PAGE, PAGE};
-use crate::services::{Origin, Outcome, Part, Snapshot, Table, why_it_won};
+use crate::services::{Origin, Part, Snapshot, Table, why_it_won};
 
 #[derive(Clone)]
 pub struct Record {
@@ -164,6 +167,28 @@ impl Record {
         Ok((0..slice.rows.len()).map(|index| Conflict::new(snapshot, Arc::clone(&slice), index)).collect())
     }
 
+    /// The edits that apply to it: the master's own, and then those of its rows.
+    #[graphql(complexity = "cost(5, child_complexity)")]
+    async fn edits(&self, context: &Context<'_>) -> Result<Vec<Edit>> {
+        let (app, snapshot) = (app(context), &self.master.snapshot);
+        let mut edits = Vec::new();
+        for position in snapshot.edits_of(self.position()).collect_vec() {
+            edits.push(Edit { book: app.book(snapshot, None).await?, position });
+        }
+        for (member, stored) in
+            snapshot.manifest().datasets.iter().enumerate().filter(|(_, stored)| stored.edits.is_some())
+        {
+            let (book, row) = (
+                app.book(snapshot, Some(stored.id)).await?,
+                app.links(snapshot, self.position()).await?[member],
+            );
+            let positions =
+                book.edited.iter().zip(row).flat_map(|(edited, row)| edited.working.edits_in(row - 1));
+            edits.extend(positions.map(|position| Edit { book: book.clone(), position }));
+        }
+        Ok(edits)
+    }
+
     /// Its rows in a dataset that has many for each record.
     #[graphql(complexity = "cost(first, child_complexity)")]
     async fn details(
@@ -208,9 +233,9 @@ pub struct Cell {
 
 impl Cell {
     async fn origins(&self, context: &Context<'_>) -> Result<Vec<Origin>> {
-        let has_value = self.record.at_attribute(self.attribute)?.is_some();
+        let shown = self.record.at_attribute(self.attribute)?;
         app(context)
-            .origins(&self.record.master.snapshot, self.record.position(), self.attribute, has_value)
+            .origins(&self.record.master.snapshot, self.record.position(), self.attribute, shown)
             .await
     }
 }
@@ -232,6 +257,19 @@ impl Cell {
     #[graphql(complexity = 10)]
     async fn reason(&self, context: &Context<'_>) -> Result<Option<String>> {
         let manifest = self.record.master.snapshot.manifest();
+        if let Some(position) = self.record.master.snapshot.setter_of(self.record.position(), self.attribute)
+        {
+            let is_merge =
+                matches!(manifest.recipe.edits.edits[position].operation(), Operation::MergeRecords { .. });
+            return Ok(Some(
+                if is_merge {
+                    "The record kept its key when another was merged into it."
+                } else {
+                    "A person set this value."
+                }
+                .to_owned(),
+            ));
+        }
         let rule = &manifest.report.attributes[self.attribute].survivorship;
         Ok(why_it_won(&self.origins(context).await?, rule, &manifest.recipe))
     }
@@ -239,31 +277,21 @@ impl Cell {
     /// What each dataset with a row for the record said, and which one won.
     #[graphql(complexity = "cost(5, child_complexity)")]
     async fn sources(&self, context: &Context<'_>) -> Result<Vec<Source>> {
-        let source = |Origin { dataset, dataset_name, column, row, value, outcome, .. }| Source {
-            dataset_id: dataset.into(),
-            dataset: dataset_name,
-            column,
-            row,
-            value,
-            outcome,
-        };
-        Ok(self.origins(context).await?.into_iter().map(source).collect())
+        let snapshot = &self.record.master.snapshot;
+        Ok(self
+            .origins(context)
+            .await?
+            .into_iter()
+            .map(|origin| Source { snapshot: snapshot.clone(), origin })
+            .collect())
     }
-}
 
-/// What one dataset said about one value.
-#[derive(SimpleObject)]
-pub struct Source {
-    /// The dataset's id.
-    dataset_id: ID,
-    /// The dataset's name.
-    dataset: String,
-    /// The column's name.
-    column: String,
-    /// The row, from 1.
-    row: u32,
-    /// The cell as it is written in the file. For a COMPOSITE column, all of it.
-    value: String,
-    /// What became of it.
-    outcome: Outcome,
+    /// The edit of the master that set the value, if one did. A source's own edits are its `correction`.
+    async fn edit(&self, context: &Context<'_>) -> Result<Option<Edit>> {
+        let snapshot = &self.record.master.snapshot;
+        let Some(position) = snapshot.setter_of(self.record.position(), self.attribute) else {
+            return Ok(None);
+        };
+        Ok(Some(Edit { book: app(context).book(snapshot, None).await?, position }))
+    }
 }

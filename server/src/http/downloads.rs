@@ -57,14 +57,25 @@ pub(super) async fn master(
     export(&server, table, &View::default(), None, format).await
 }
 
+#[derive(Deserialize)]
+pub(super) struct Original {
+    entity: String,
+    /// Of the master.
+    version: String,
+    dataset: String,
+    /// Of the dataset's version. By default, the latest.
+    number: Option<String>,
+}
+
 pub(super) async fn original(
     State(server): State<Server>,
     _: Caller,
-    Path((entity, version, dataset)): Path<(String, String, String)>,
+    Path(Original { entity, version, dataset, number }): Path<Original>,
 ) -> Result<Response> {
     let (app, version) = (&server.app, version.parse().map_err(|_| Error::not_found("version", version))?);
     let snapshot = app.snapshot(app.store.entity(entity.parse()?).await?, Some(version)).await?;
     let stored = &snapshot.manifest().datasets[snapshot.manifest().dataset(dataset.parse()?)?];
+    let stored = stored.version(number.map_or(stored.number(), |number| number.parse().unwrap_or(0)))?;
     attachment(&app.store.fetch(stored.file).await?, &stored.file_name, "application/octet-stream").await
 }
 

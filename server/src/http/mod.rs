@@ -38,6 +38,7 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
         .route("/export", get(downloads::linked))
         .route("/export/{file}", get(downloads::master))
         .route("/download/{entity}/{version}/{dataset}", get(downloads::original))
+        .route("/download/{entity}/{version}/{dataset}/{number}", get(downloads::original))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
         .fallback(webapp::serve)

@@ -2,8 +2,8 @@
 
 use converge_engine::merge::{Choices, ColumnChoice, Plan};
 
-use super::AttributeChange;
 use super::build::Blueprint;
+use super::{Arrival, AttributeChange};
 use crate::error::Result;
 use crate::store::{DraftBody, Manifest};
 
@@ -19,7 +19,18 @@ impl Blueprint {
         lay_over(self.reopen(position).swap_remove(0), old_choices, &body.choices);
         let dataset = &mut self.datasets[position].0;
         carry(&mut dataset.description, &old_dataset.description, &body.dataset.description);
-        carry(&mut dataset.reading, &old_dataset.reading, &body.dataset.reading);
+        match body.terms {
+            Some(terms) => self.arrivals.push(Arrival {
+                dataset: dataset.id,
+                version: body.dataset.latest.clone(),
+                terms,
+            }),
+            // A version that came since is not read as this one was to be.
+            None if dataset.latest.file != old_dataset.latest.file => {}
+            None => {
+                carry(&mut dataset.latest.reading, &old_dataset.latest.reading, &body.dataset.latest.reading)
+            }
+        }
 
         // An attribute that is named after the column which started it follows the column's new name.
         for column in &base.recipe.datasets[position].columns {

@@ -1,6 +1,5 @@
 //! Builds the master that a blueprint describes, without storing it.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use converge_engine::master::{AttributeId, DatasetRecipe, Recipe};
@@ -12,14 +11,13 @@ use converge_engine::profile::Dataset;
 use converge_engine::{Engine, Settings};
 use futures::{StreamExt, TryStreamExt};
 
-use super::{App, compute};
+use super::reading::FILES_AT_ONCE;
+use super::{App, Arrival, Editing, compute};
 use crate::error::{Code, Result};
-use crate::store::{Manifest, StoredDataset};
-
-const FILES_AT_ONCE: usize = 4;
+use crate::store::{Manifest, StoredDataset, Terms};
 
 /// A master that is yet to be built.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Blueprint {
     /// Its datasets are those of the master that the blueprint started from.
     pub recipe: Recipe,
@@ -30,6 +28,14 @@ pub struct Blueprint {
     pub may_rejoin: bool,
     /// Whether the datasets that adapt to the change search again for the joins that they could have.
     pub lists_joins: bool,
+    /// What `prepare` has yet to do: files that may be datasets or versions, versions, and edits.
+    pub unsorted: (Vec<StoredDataset>, Terms),
+    pub arrivals: Vec<Arrival>,
+    pub editing: Option<Editing>,
+    /// What that found against publishing.
+    pub problems: Vec<Problem>,
+    /// The round of the master's edits that is pointless unless it takes effect.
+    pub must_apply: Option<u32>,
 }
 
 impl Blueprint {
@@ -42,8 +48,7 @@ impl Blueprint {
             recipe: base.recipe.clone(),
             datasets,
             former_names: base.former_names.clone(),
-            may_rejoin: false,
-            lists_joins: false,
+            ..Self::default()
         }
     }
 
@@ -64,33 +69,6 @@ impl Blueprint {
 }
 
 impl App {
-    /// A stored file, read and typed.
-    pub async fn read(
-        &self,
-        engine: &Engine,
-        stored: &StoredDataset,
-        settings: &Settings,
-    ) -> Result<Arc<Dataset>> {
-        let key = (stored.file.id, serde_json::to_string(&(&stored.reading, settings))?);
-        let read = async {
-            let (path, stored, settings) =
-                (self.store.fetch(stored.file).await?, stored.clone(), settings.clone());
-            compute(engine, move |engine| {
-                let name = PathBuf::from(&stored.file_name);
-                let mut file = engine.read(&path, &stored.reading).map_err(|mut error| {
-                    if let converge_engine::Error::Read(error) = &mut error {
-                        error.file.clone_from(&name);
-                    }
-                    error
-                })?;
-                file.path = name;
-                Ok(Dataset::new(file, &settings)?)
-            })
-            .await
-        };
-        self.memos.datasets.get(key, read).await
-    }
-
     /// What the engine needs to follow a blueprint.
     pub(super) async fn steps(
         &self,
@@ -127,16 +105,30 @@ impl App {
         let mut merge =
             compute(engine, move |engine| Ok(engine.build(steps, &recipe, alternatives)?)).await?;
 
+        merge.problems.splice(..0, plan.problems.iter().cloned());
+        let mut has_new_data = false;
         for (position, (stored, _, how)) in plan.datasets.iter().enumerate() {
+            if stored.edits.is_some() {
+                merge.report.datasets[position].edits =
+                    self.read_edited(engine, stored, settings).await?.working.counts;
+            }
             let entry = &merge.recipe.datasets[position];
             if let Plan::Choose(choices) = how
                 && !plan.may_rejoin
             {
-                check_join_kept(choices, entry, &stored.file_name)?;
+                check_join_kept(choices, entry, &stored.latest.file_name)?;
                 merge.problems.extend(unfillable(choices, entry));
             }
             if let Ok(earlier) = base.dataset(stored.id) {
                 let is_untouched = matches!(how, Plan::Follow(_));
+                // The old reasons hold counts, which are no longer true once this or an earlier dataset has other rows.
+                has_new_data |= !stored.has_data_of(&base.datasets[earlier]);
+                if has_new_data {
+                    merge.report.datasets[position]
+                        .supersedes
+                        .clone_from(&base.report.datasets[earlier].supersedes);
+                    continue;
+                }
                 keep_reasons(
                     &mut merge.report.datasets[position],
                     &base.report.datasets[earlier],

@@ -3,13 +3,14 @@
 
 use converge_engine::master::{Mapping, MappingKind, Shape, Survivorship};
 use converge_engine::merge::{Choices, JoinChoice, Plan};
+use converge_engine::versions::Series;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::AttributeChange;
 use super::build::Blueprint;
+use super::{Arrival, AttributeChange, EditChange, Editing};
 use crate::error::{Code, Error, Result};
-use crate::store::{DatasetId, DraftBody, DraftId, FileId, Manifest, StoredDataset};
+use crate::store::{DatasetId, DraftBody, DraftId, FileId, Manifest, StoredDataset, StoredVersion, Terms};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Change {
@@ -19,6 +20,18 @@ pub enum Change {
     },
     /// Accepts each file's proposal. A file whose bytes the entity already has is passed over.
     Load(Vec<StoredDataset>),
+    /// The same, but a file that has a dataset's name and columns is that dataset's next version.
+    Sort {
+        files: Vec<StoredDataset>,
+        terms: Terms,
+    },
+    Receive(Vec<Arrival>),
+    SetSeries {
+        dataset: DatasetId,
+        series: Series,
+        allow_loss: bool,
+    },
+    Edit(Box<Editing>),
     Remove(DatasetId),
     /// The merge order, which decides the records.
     Reorder(Vec<DatasetId>),
@@ -53,8 +66,12 @@ pub enum Step {
 impl Change {
     pub fn files(&self) -> Vec<FileId> {
         match self {
-            Self::Accept { body, .. } => vec![body.dataset.file.id],
-            Self::Load(datasets) => datasets.iter().map(|dataset| dataset.file.id).collect(),
+            Self::Accept { body, .. } => vec![body.dataset.latest.file.id],
+            Self::Load(files) | Self::Sort { files, .. } => {
+                files.iter().flat_map(StoredDataset::files).collect()
+            }
+            Self::Receive(arrivals) => arrivals.iter().map(|arrival| arrival.version.file.id).collect(),
+            Self::Edit(editing) if let EditChange::Learn { copy, .. } = &editing.change => vec![copy.file.id],
             Self::Restore { files, .. } => files.clone(),
             _ => Vec::new(),
         }
@@ -62,17 +79,43 @@ impl Change {
 
     pub fn describe(&self, base: &Manifest) -> String {
         let file = |id: &DatasetId| {
-            base.dataset(*id).map_or("a dataset", |position| &base.datasets[position].file_name)
+            base.dataset(*id).map_or("a dataset", |position| &base.datasets[position].latest.file_name)
+        };
+        let name = |id: &DatasetId| {
+            base.dataset(*id).map_or("a dataset".to_owned(), |position| {
+                format!("`{}`", base.recipe.datasets[position].name)
+            })
+        };
+        let listed = |versions: &mut dyn ExactSizeIterator<Item = &StoredVersion>| match versions.len() {
+            ..=3 => converge_engine::wording::list(versions.map(|version| &version.file_name)),
+            many => format!("{many} files"),
         };
         match self {
             Self::Accept { body, .. } => {
-                format!("{} {}", if body.is_change() { "Change" } else { "Add" }, body.dataset.file_name)
+                let verb = if body.terms.is_some() {
+                    "Take in"
+                } else if body.is_change() {
+                    "Change"
+                } else {
+                    "Add"
+                };
+                format!("{verb} {}", body.dataset.latest.file_name)
             }
-            Self::Load(datasets) if datasets.len() > 3 => format!("Add {} files", datasets.len()),
-            Self::Load(datasets) => format!(
-                "Add {}",
-                converge_engine::wording::list(datasets.iter().map(|dataset| &dataset.file_name))
-            ),
+            Self::Load(files) | Self::Sort { files, .. } => {
+                format!("Add {}", listed(&mut files.iter().map(|file| &file.latest)))
+            }
+            Self::Receive(arrivals) => match arrivals
+                .first()
+                .and_then(|first| Some((first.dataset, first.version.restores?)))
+            {
+                Some((dataset, number)) => format!("Go back to version {number} of {}", name(&dataset)),
+                None => format!("Take in {}", listed(&mut arrivals.iter().map(|arrival| &arrival.version))),
+            },
+            Self::SetSeries { dataset, series: Series::Snapshot, .. } => {
+                format!("Take {} as a snapshot", name(dataset))
+            }
+            Self::SetSeries { dataset, .. } => format!("Take {} as batches", name(dataset)),
+            Self::Edit(editing) => editing.change.describe(name),
             Self::Remove(dataset) => format!("Remove {}", file(dataset)),
             Self::Reorder(_) => "Reorder the datasets".to_owned(),
             Self::Prioritise(_) => "Change which dataset wins".to_owned(),
@@ -88,18 +131,34 @@ impl Change {
     pub fn apply(&self, base: &Manifest) -> Result<Step> {
         let mut plan = Blueprint::of(base);
         match self {
-            Self::Accept { body, .. } if !body.is_change() && base.dataset(body.dataset.id).is_ok() => {
+            Self::Accept { body, .. }
+                if (body.terms.is_some() || !body.is_change())
+                    && base.files().contains(&body.dataset.latest.file.id) =>
+            {
                 return Ok(Step::Nothing);
             }
             Self::Accept { body, .. } => _ = plan.accept(base, body)?,
             Self::Load(datasets) => {
-                let is_new = |new: &&StoredDataset| base.datasets.iter().all(|old| old.digest != new.digest);
-                let added = datasets.iter().filter(is_new).unique_by(|dataset| &dataset.digest);
+                let is_new = |new: &&StoredDataset| {
+                    base.datasets.iter().all(|old| old.latest.digest != new.latest.digest)
+                };
+                let added = datasets.iter().filter(is_new).unique_by(|dataset| &dataset.latest.digest);
                 plan.datasets
                     .extend(added.map(|dataset| (dataset.clone(), None, Plan::Choose(Choices::default()))));
                 if plan.datasets.len() == base.datasets.len() {
                     return Ok(Step::Nothing);
                 }
+            }
+            Self::Sort { files, terms } => plan.unsorted = (files.clone(), *terms),
+            Self::Receive(arrivals) => {
+                arrivals.iter().try_for_each(|arrival| base.dataset(arrival.dataset).map(drop))?;
+                plan.arrivals.clone_from(arrivals);
+            }
+            Self::SetSeries { dataset, series, allow_loss } => {
+                plan.set_series(base.dataset(*dataset)?, *series, *allow_loss)?
+            }
+            Self::Edit(editing) => {
+                plan.editing = Some(editing.change.check(base).map(|()| *editing.clone())?)
             }
             Self::Remove(dataset) => {
                 let position = base.dataset(*dataset)?;

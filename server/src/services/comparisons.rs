@@ -56,7 +56,10 @@ impl App {
         // A cursor on a comparison outlives every new master that leaves its two datasets alone.
         let inputs = sides.each_ref().map(|(snapshot, position)| {
             (
-                &snapshot.manifest().datasets[*position].reading,
+                {
+                    let stored = &snapshot.manifest().datasets[*position];
+                    (&stored.latest.reading, stored.number(), stored.edits, &stored.latest.adds_by)
+                },
                 &snapshot.manifest().recipe.datasets[*position].columns,
             )
         });
@@ -96,6 +99,7 @@ impl App {
                     key: pairing.key.clone(),
                     exact: pairing.exact,
                     tolerance: pairing.tolerance.clone(),
+                    same_feed: false,
                 };
                 let comparison = engine.compare_datasets(both, &options, &settings)?;
                 let (common, only) = (comparison.common(engine)?, comparison.sheets(engine)?.split_off(1));

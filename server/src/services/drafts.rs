@@ -2,8 +2,8 @@
 
 use converge_engine::Engine;
 use converge_engine::merge::{Choices, MergeReport};
+use converge_engine::versions::Series;
 
-use super::build::Blueprint;
 use super::{App, Change, Snapshot};
 use crate::error::{Code, Result};
 use crate::jobs::Work;
@@ -29,7 +29,7 @@ impl App {
             Choices::of(&base.manifest().recipe.datasets[position]),
         );
         let started_from = Some((dataset.clone(), choices.clone()));
-        self.start_draft(base.entity.id, DraftBody { dataset, started_from, choices }).await
+        self.start_draft(base.entity.id, DraftBody { dataset, started_from, choices, terms: None }).await
     }
 
     /// `change` is applied again if someone else changes the draft meanwhile, so neither's is lost.
@@ -69,7 +69,7 @@ impl App {
             Err(error) if error.code == Code::NotFound => {}
             found => return found.map(Some),
         }
-        let description = format!("Analyse {}", draft.body.0.dataset.file_name);
+        let description = format!("Analyse {}", draft.body.0.dataset.latest.file_name);
         match self.enqueue(draft.job, draft.entity, description, Work::Analyse(draft.id), Vec::new()).await {
             Err(error) if error.code == Code::NameTaken => self.store.job(draft.job).await.map(Some),
             queued => queued.map(Some),
@@ -114,8 +114,9 @@ impl App {
         base: &Snapshot,
         body: &DraftBody,
     ) -> Result<(converge_engine::merge::DatasetReport, Effect)> {
-        let (manifest, mut plan) = (base.manifest(), Blueprint::of(base.manifest()));
-        let position = plan.accept(manifest, body)?;
+        let (manifest, (plan, position)) = (base.manifest(), self.drafted(engine, base, body).await?);
+        let stored = &plan.datasets[position].0;
+        let version = body.terms.and(stored.latest.delta.clone());
         let merge = self.build(engine, &plan, manifest, &base.entity.settings.0, KEYS_LISTED).await?;
         let (before, after) = (&manifest.report, &merge.report);
         let only_in = |ours: &MergeReport, theirs: &MergeReport| {
@@ -133,6 +134,7 @@ impl App {
             grain: after.grain.clone(),
             coarser_key: after.coarser_key.clone().filter(|_| position == 0),
             problems: merge.problems.clone(),
+            version: version.map(|delta| (stored.number(), stored.series.unwrap_or(Series::Snapshot), delta)),
         };
         Ok((after.datasets[position].clone(), effect))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use converge_engine::browse::{Change, Index, View};
+use converge_engine::edits::Edits;
 use converge_engine::export::Sheet;
 use converge_engine::merge::Review;
 use converge_engine::profile::Dataset;
@@ -13,7 +14,7 @@ use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 use tokio::sync::OnceCell;
 
-use super::Compared;
+use super::{Changed, Compared, Edited};
 use crate::error::Result;
 use crate::store::{FileId, JobId, MasterDocument, MasterId};
 
@@ -25,6 +26,14 @@ pub struct Memos {
     pub columns: Memo<FileId, Vec<Column>>,
     /// By file, and by the options and settings that it was read with.
     pub datasets: Memo<(FileId, String), Dataset>,
+    /// Batches laid over each other, and datasets with their edits, by what identifies them.
+    pub stacks: Memo<String, Dataset>,
+    pub edited: Memo<String, Edited>,
+    pub edits: Memo<FileId, Edits>,
+    pub record_edits: Memo<Option<MasterId>, Edits>,
+    /// Pairs of versions, and the tables of what changed between them.
+    pub changed: Memo<String, Changed>,
+    pub changed_tables: Memo<String, Vec<Sheet>>,
     /// By what identifies the table.
     pub selections: Memo<(String, View), Vec<Row>>,
     pub indexes: Memo<Vec<FileId>, Index>,
@@ -41,6 +50,12 @@ impl Default for Memos {
             masters: Memo::new(2_000),
             columns: Memo::new(50_000),
             datasets: Memo::new(2_000),
+            stacks: Memo::new(32),
+            edited: Memo::new(32),
+            edits: Memo::new(64),
+            record_edits: Memo::new(64),
+            changed: Memo::new(8),
+            changed_tables: Memo::new(8),
             selections: Memo::new(64),
             indexes: Memo::new(32),
             comparisons: Memo::new(8),
@@ -56,6 +71,12 @@ impl Memos {
         self.masters.0.run_pending_tasks();
         self.columns.0.run_pending_tasks();
         self.datasets.0.run_pending_tasks();
+        self.stacks.0.run_pending_tasks();
+        self.edited.0.run_pending_tasks();
+        self.edits.0.run_pending_tasks();
+        self.record_edits.0.run_pending_tasks();
+        self.changed.0.run_pending_tasks();
+        self.changed_tables.0.run_pending_tasks();
         self.selections.0.run_pending_tasks();
         self.indexes.0.run_pending_tasks();
         self.comparisons.0.run_pending_tasks();
@@ -79,9 +100,15 @@ impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> Memo<K, V> 
     }
 
     /// Callers that ask for one key at once share one run of `make`. A failure is not kept.
-    pub async fn get(&self, key: K, make: impl Future<Output = Result<V>>) -> Result<Arc<V>> {
-        let cell = self.0.get_with(key, Arc::default);
-        cell.get_or_try_init(|| async { make.await.map(Arc::new) }).await.cloned()
+    ///
+    /// `make` is boxed, since one memo's work awaits another's, and the nested futures would outgrow a thread's stack.
+    pub fn get<F: Future<Output = Result<V>>>(
+        &self,
+        key: K,
+        make: F,
+    ) -> impl Future<Output = Result<Arc<V>>> + use<K, V, F> {
+        let (cell, make) = (self.0.get_with(key, Arc::default), Box::pin(make));
+        async move { cell.get_or_try_init(|| async { make.await.map(Arc::new) }).await.cloned() }
     }
 
     pub fn peek(&self, key: &K) -> Option<Arc<V>> {

@@ -2,15 +2,19 @@
 
 mod accept;
 mod attributes;
+mod books;
 mod build;
 mod catalog;
 mod change;
 mod comparisons;
 mod drafts;
+mod editing;
 mod feed;
 mod memo;
+mod prepare;
 mod provenance;
 mod publish;
+mod reading;
 mod review;
 mod samples;
 mod sheets;
@@ -18,6 +22,7 @@ pub mod sql;
 mod tables;
 mod uploads;
 mod verdict;
+mod versions;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,14 +32,19 @@ use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
 pub use self::attributes::AttributeChange;
+pub use self::books::Book;
 pub use self::catalog::{Snapshot, checked_description, checked_name, expired};
 pub use self::change::{Change, remapped};
 pub use self::comparisons::{Compared, Pairing};
+pub use self::editing::{EditChange, Editing, Owner};
 pub use self::feed::Feed;
 pub use self::provenance::{Origin, Outcome, conflict_field};
+pub use self::publish::WAITS;
+pub use self::reading::Edited;
 pub use self::tables::{Address, Part, Table};
 pub use self::uploads::Upload;
 pub use self::verdict::why_it_won;
+pub use self::versions::{Arrival, Changed};
 use crate::error::Result;
 use crate::metrics::Metrics;
 use crate::store::Store;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use converge_engine::master::{CONFLICT_FIELDS, MappingKind};
 use converge_engine::table::{Column, Row};
-use converge_engine::values::is_blank;
+use converge_engine::values::{agree, is_blank};
 
 use super::{App, Snapshot};
 use crate::error::{Error, Result};
@@ -21,12 +21,16 @@ pub enum Outcome {
     Lost,
     /// The cell is empty.
     Empty,
+    /// A person has set another value in the master.
+    Overridden,
 }
 
 pub struct Origin {
     pub dataset: DatasetId,
     pub dataset_name: String,
     pub column: String,
+    /// In the dataset's working data.
+    pub position: usize,
     /// Counted from 1.
     pub row: Row,
     /// As it is written in the file.
@@ -72,9 +76,10 @@ impl App {
         snapshot: &Snapshot,
         record: Row,
         attribute: usize,
-        has_value: bool,
+        shown: Option<&str>,
     ) -> Result<Vec<Origin>> {
         let (manifest, winners) = (snapshot.manifest(), required(snapshot, "winners")?);
+        let is_set = snapshot.setter_of(record, attribute).is_some();
         let attribute = &manifest.report.attributes[attribute];
         let winner = match winners.fields.iter().position(|field| field.name == attribute.id.0) {
             Some(position) => number_at(&self.columns(winners).await?[position], record)?
@@ -93,10 +98,11 @@ impl App {
             let Some(row) = links[member] else { continue };
             let dataset =
                 self.read(&self.read_engine, &manifest.datasets[member], &snapshot.entity.settings.0).await?;
-            let column = &dataset.columns[dataset.position(&source.column_id)?];
+            let place = dataset.position(&source.column_id)?;
+            let column = &dataset.columns[place];
             let value = column.raw.cell(row - 1)?;
             let outcome = match () {
-                () if has_value && position == winner => Outcome::Won,
+                () if shown.is_some() && position == winner && !is_set => Outcome::Won,
                 () if losers
                     .iter()
                     .any(|loser| loser.iter().eq([&attribute.name, &source.dataset, &source.column_id])) =>
@@ -104,12 +110,20 @@ impl App {
                     Outcome::Lost
                 }
                 () if is_blank(&value) || column.values.shown.cell(row - 1)?.is_empty() => Outcome::Empty,
+                () if is_set
+                    && !shown.is_some_and(|shown| {
+                        column.values.shown.cell(row - 1).is_ok_and(|own| agree(&own, shown))
+                    }) =>
+                {
+                    Outcome::Overridden
+                }
                 () => Outcome::Agreed,
             };
             origins.push(Origin {
                 dataset: manifest.datasets[member].id,
                 dataset_name: source.dataset.clone(),
                 column: source.column.clone(),
+                position: place,
                 row,
                 value,
                 outcome,
@@ -122,13 +136,17 @@ impl App {
     /// The rows of a dataset's details table that belong to a record.
     pub async fn details_of(&self, snapshot: &Snapshot, member: usize, record: Row) -> Result<Vec<Row>> {
         let entry = &snapshot.manifest().recipe.datasets[member];
-        let details =
-            snapshot.manifest().table("details", Some(&entry.name)).filter(|_| entry.shape.has_many_rows());
+        let details = snapshot.manifest().table("details", Some(&entry.name));
         let Some((details, row)) = details.zip(self.links(snapshot, record).await?[member]) else {
             return Ok(Vec::new());
         };
-        // Under these shapes every row is a detail, filed under the first of its records.
-        let first = self.columns(details).await?[0].cell(row - 1)?;
+        // With many rows to a record, every row is a detail, filed under the first of its records.
+        // Otherwise only one is that lost its place when records were merged.
+        let first = if entry.shape.has_many_rows() {
+            self.columns(details).await?[0].cell(row - 1)?
+        } else {
+            (record + 1).to_string()
+        };
         Ok(self.look_up(std::slice::from_ref(details), vec![vec![first]]).await?.concat())
     }
 

@@ -1,14 +1,20 @@
 //! Publishes a change: builds against the current master, stores the files, and moves the entity's pointer.
 
 use converge_engine::Engine;
+use converge_engine::edits::{Operation, State};
+use converge_engine::merge::Merge;
 use itertools::Itertools;
 use mongodb::bson::DateTime;
 
+use super::build::Blueprint;
 use super::change::Step;
 use super::{App, Change, Snapshot};
 use crate::error::{Code, Result};
 use crate::jobs::Work;
 use crate::store::{FORMAT, JobDocument, JobId, Manifest, MasterDocument, MasterId, Packed};
+
+/// Ends the error of a job whose version has become a draft.
+pub const WAITS: &str = "Nothing was published, and the new version waits for review";
 
 impl App {
     /// Queues a change. One that the current master already refuses is an error at once.
@@ -67,7 +73,7 @@ impl App {
         base: &Snapshot,
         change: &Change,
     ) -> Result<Option<Manifest>> {
-        let plan = match change.apply(base.manifest())? {
+        let mut plan = match change.apply(base.manifest())? {
             Step::Nothing => return Ok(None),
             Step::Relabel(manifest) => return Ok(Some(*manifest)),
             Step::Restore(version) => {
@@ -75,15 +81,46 @@ impl App {
             }
             Step::Build(plan) => plan,
         };
-        let merge = self.build(engine, &plan, base.manifest(), &base.entity.settings.0, 1).await?;
-        if !merge.problems.is_empty() {
-            return Err(
-                Code::NeedsReview.because(merge.problems.iter().map(|problem| &problem.message).join(". "))
-            );
+        Box::pin(self.prepare(engine, base, &mut plan)).await?;
+        if matches!(change, Change::Sort { .. })
+            && plan.arrivals.is_empty()
+            && plan.datasets.len() == base.manifest().datasets.len()
+        {
+            return Ok(None);
         }
+        let is_unattended = !matches!(change, Change::Accept { .. })
+            && plan.arrivals.iter().any(|arrival| arrival.version.restores.is_none());
+        let merge = match self
+            .build(engine, &plan, base.manifest(), &base.entity.settings.0, 1)
+            .await
+            .and_then(|merge| sound(merge, &plan))
+        {
+            Err(error) if error.code == Code::NeedsReview && is_unattended => {
+                self.hold_for_review(base, &plan).await?;
+                return Err(Code::NeedsReview.because(format!("{}. {WAITS}", error.message)));
+            }
+            built => built?,
+        };
         let (recipe, report) = (merge.recipe.clone(), merge.report.clone());
         let (attributes, tables) = self.store_sheets(engine, merge, base.manifest()).await?;
         let datasets = plan.datasets.into_iter().map(|(dataset, ..)| dataset).collect();
         Ok(Some(Manifest { recipe, report, datasets, former_names: plan.former_names, attributes, tables }))
+    }
+}
+
+/// The merge, if it may be published.
+fn sound(merge: Merge, plan: &Blueprint) -> Result<Merge> {
+    if !merge.problems.is_empty() {
+        return Err(
+            Code::NeedsReview.because(merge.problems.iter().map(|problem| &problem.message).join(". "))
+        );
+    }
+    let mut outcomes = merge.recipe.edits.edits.iter().zip(&merge.report.record_edits);
+    match outcomes.find(|(edit, _)| Some(edit.latest().round) == plan.must_apply) {
+        Some((_, outcome)) if matches!(outcome.state, State::Blocked | State::Orphaned) => Err(Code::BadRequest.because(&outcome.reason)),
+        Some((edit, outcome)) if outcome.state == State::Absorbed && matches!(edit.operation(), Operation::SplitRecord { .. }) => {
+            Err(Code::BadRequest.because("A record can be split only where this dataset and another each have a row of their own for it"))
+        }
+        _ => Ok(merge),
     }
 }

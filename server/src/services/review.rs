@@ -3,7 +3,6 @@
 use converge_engine::export::Sheet;
 use converge_engine::profile::{ColumnProfile, Preview};
 
-use super::build::Blueprint;
 use super::drafts::KEYS_LISTED;
 use super::{Address, App, Table, compute};
 use crate::error::{Error, Result};
@@ -16,7 +15,7 @@ impl App {
         let profiles: Vec<ColumnProfile> =
             report.profile.columns.iter().map(|column| column.profile.clone()).collect();
         let settings = self.store.entity(draft.entity).await?.settings.0;
-        let dataset = self.read(&self.read_engine, &draft.body.0.dataset, &settings).await?;
+        let dataset = self.read_draft(draft.entity, &draft.body.0).await?;
         compute(&self.read_engine, move |engine| Ok(engine.previews(&dataset, &profiles, &settings)?)).await
     }
 
@@ -30,8 +29,7 @@ impl App {
         let review = async {
             let base =
                 self.snapshot(self.store.entity(draft.entity).await?, Some(analysis.0.version)).await?;
-            let mut plan = Blueprint::of(base.manifest());
-            let position = plan.accept(base.manifest(), &draft.body.0)?;
+            let (plan, position) = self.drafted(&self.job_engine, &base, &draft.body.0).await?;
             let (steps, recipe) = self.steps(&self.job_engine, &plan, &base.entity.settings.0).await?;
             let alternatives = plan.alternatives(KEYS_LISTED);
             compute(&self.job_engine, move |engine| {

@@ -7,9 +7,9 @@ use converge_engine::read::ReadOptions;
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{App, Upload};
+use super::{App, Change, Upload};
 use crate::error::{Code, Result};
-use crate::store::JobDocument;
+use crate::store::{JobDocument, StoredDataset};
 
 struct Sample {
     file_name: &'static str,
@@ -72,7 +72,15 @@ impl App {
         for (name, samples) in ENTITIES {
             let files = samples.iter().map(|sample| self.unpack(sample)).try_collect()?;
             match self.store.create_entity(name).await {
-                Ok(entity) => jobs.push(self.load(entity, files).await?),
+                Ok(entity) => {
+                    let described = |(version, sample): (_, &Sample)| {
+                        StoredDataset::new(version, sample.description.to_owned())
+                    };
+                    let change = |versions: Vec<_>| {
+                        Change::Load(versions.into_iter().zip(samples).map(described).collect())
+                    };
+                    jobs.push(self.submit_files(&self.snapshot(entity, None).await?, files, change).await?);
+                }
                 Err(error) if error.code == Code::NameTaken => {}
                 Err(error) => return Err(error),
             }
@@ -80,10 +88,10 @@ impl App {
         Ok(jobs)
     }
 
-    fn unpack(&self, sample: &Sample) -> Result<(Upload, String, ReadOptions)> {
+    fn unpack(&self, sample: &Sample) -> Result<(Upload, ReadOptions)> {
         let (mut file, path) = self.store.folder.temp_file()?.into_parts();
         file.write_all(sample.bytes)?;
         let upload = Upload::new(sample.file_name.to_owned(), xxh3_128(sample.bytes), path);
-        Ok((upload, sample.description.to_owned(), ReadOptions::default()))
+        Ok((upload, ReadOptions::default()))
     }
 }

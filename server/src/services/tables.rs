@@ -11,7 +11,7 @@ use tempfile::TempPath;
 use super::{App, Pairing, Snapshot, compute};
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::store::{DatasetId, DraftId, EntityId, StoredDataset, StoredSheet};
+use crate::store::{DatasetId, DraftId, EntityId, StoredDataset, StoredSheet, StoredVersion};
 
 /// Names a table, so that a link can lead to it on any server.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +34,21 @@ pub enum Part {
     Lookup(String),
     /// A dataset's rows as they were uploaded.
     Rows(DatasetId),
+    Version {
+        dataset: DatasetId,
+        number: u32,
+    },
+    /// A dataset's rows as they are merged.
+    Working {
+        dataset: DatasetId,
+        only_edited: bool,
+    },
+    /// One of the tables of what changed between two versions of a dataset.
+    Changed {
+        dataset: DatasetId,
+        numbers: [u32; 2],
+        table: usize,
+    },
 }
 
 pub struct Table {
@@ -74,7 +89,7 @@ impl App {
             }
             Address::Draft(id) => {
                 let draft = self.store.draft(id).await?;
-                self.rows_of(&self.current(draft.entity).await?, &draft.body.0.dataset, address).await
+                self.rows_of(&self.current(draft.entity).await?, &draft.body.0.dataset.latest, address).await
             }
             Address::Disagreements { draft, column } => {
                 self.disagreements(&self.store.draft(draft).await?, column).await
@@ -88,11 +103,28 @@ impl App {
         let manifest = snapshot.manifest();
         let address =
             Address::Master { entity: snapshot.entity.id, version: snapshot.version(), part: part.clone() };
+        let stored = |id: &DatasetId| manifest.dataset(*id).map(|position| &manifest.datasets[position]);
         let (name, stored) = match &part {
-            Part::Rows(dataset) => {
-                return self
-                    .rows_of(snapshot, &manifest.datasets[manifest.dataset(*dataset)?], address)
-                    .await;
+            Part::Rows(dataset) => return self.rows_of(snapshot, &stored(dataset)?.latest, address).await,
+            Part::Version { dataset, number } => {
+                return self.rows_of(snapshot, stored(dataset)?.version(*number)?, address).await;
+            }
+            Part::Working { dataset, only_edited } => {
+                return self.working_rows(snapshot, stored(dataset)?, *only_edited, address).await;
+            }
+            Part::Changed { dataset, numbers, table } => {
+                let changed = self.compare_versions(snapshot, *dataset, *numbers).await?;
+                let (identity, own) = (format!("{} {table}", changed.identity), Arc::clone(&changed));
+                let sheets = self
+                    .memos
+                    .changed_tables
+                    .get(
+                        changed.identity.clone(),
+                        compute(&self.job_engine, move |engine| own.sheets(engine)),
+                    )
+                    .await?;
+                let sheet = sheets.get(*table).ok_or_else(|| Error::not_found("table", table))?.clone();
+                return Ok(Table { sheet, address, identity });
             }
             Part::Records => (snapshot.entity.name.as_str(), manifest.attributes.as_slice()),
             Part::Conflicts => ("conflicts", one(manifest.table("conflicts", None))),
@@ -103,10 +135,31 @@ impl App {
         Ok(Table { sheet: self.sheet(name, stored).await?, address, identity })
     }
 
-    async fn rows_of(&self, snapshot: &Snapshot, stored: &StoredDataset, address: Address) -> Result<Table> {
-        let dataset = self.read(&self.read_engine, stored, &snapshot.entity.settings.0).await?;
-        let sheet = Sheet { name: dataset.name.clone(), ..dataset.sheet() };
-        Ok(Table { sheet, address, identity: format!("{} {:?}", stored.file.id, stored.reading) })
+    async fn rows_of(&self, snapshot: &Snapshot, version: &StoredVersion, address: Address) -> Result<Table> {
+        let dataset = self.read_version(&self.read_engine, version, &snapshot.entity.settings.0).await?;
+        Ok(Table {
+            sheet: Sheet { name: dataset.name.clone(), ..dataset.sheet() },
+            address,
+            identity: version.identity(),
+        })
+    }
+
+    async fn working_rows(
+        &self,
+        snapshot: &Snapshot,
+        stored: &StoredDataset,
+        only_edited: bool,
+        address: Address,
+    ) -> Result<Table> {
+        let edited = self.read_edited(&self.read_engine, stored, &snapshot.entity.settings.0).await?;
+        let sheet = Sheet { name: format!("{}-working", edited.source.name), ..edited.dataset.sheet() };
+        let identity = format!("{} {only_edited}", edited.identity);
+        let sheet = if only_edited {
+            compute(&self.read_engine, move |_| Ok(sheet.take(&edited.working.edited_rows())?)).await?
+        } else {
+            sheet
+        };
+        Ok(Table { sheet, address, identity })
     }
 
     /// The rows are found once for each table and view, so every page after the first is only a gather.

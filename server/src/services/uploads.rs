@@ -8,9 +8,9 @@ use futures::{StreamExt, TryStreamExt};
 use itertools::Itertools;
 use tempfile::TempPath;
 
-use super::{App, Change};
+use super::{App, Change, Snapshot};
 use crate::error::Result;
-use crate::store::{DatasetId, DraftBody, DraftDocument, EntityDocument, JobDocument, StoredDataset};
+use crate::store::{DraftBody, DraftDocument, EntityDocument, JobDocument, StoredDataset, StoredVersion};
 
 const STORED_AT_ONCE: usize = 3;
 
@@ -36,28 +36,31 @@ impl App {
         description: String,
         reading: ReadOptions,
     ) -> Result<DraftDocument> {
-        let dataset = self.keep(entity, upload, description, reading).await?;
-        let file = dataset.file.id;
+        let dataset = StoredDataset::new(self.keep(entity, upload, reading).await?, description);
+        let file = dataset.latest.file.id;
         let draft = self
-            .start_draft(entity.id, DraftBody { dataset, started_from: None, choices: Choices::default() })
+            .start_draft(
+                entity.id,
+                DraftBody { dataset, started_from: None, choices: Choices::default(), terms: None },
+            )
             .await;
         self.store.let_go(&[file]).await.and(draft)
     }
 
-    /// Queues the merge of files into an entity. Each comes with its description.
-    pub async fn load(
+    /// Stores files, and queues the change that is made of them.
+    pub async fn submit_files(
         self: &Arc<Self>,
-        entity: EntityDocument,
-        uploads: Vec<(Upload, String, ReadOptions)>,
+        base: &Snapshot,
+        uploads: Vec<(Upload, ReadOptions)>,
+        change: impl FnOnce(Vec<StoredVersion>) -> Change,
     ) -> Result<JobDocument> {
-        let base = self.snapshot(entity, None).await?;
         let kept = uploads
             .into_iter()
-            .map(|(upload, description, reading)| self.keep(&base.entity, upload, description, reading))
+            .map(|(upload, reading)| self.keep(&base.entity, upload, reading))
             .collect_vec();
-        let change = Change::Load(futures::stream::iter(kept).buffered(STORED_AT_ONCE).try_collect().await?);
+        let change = change(futures::stream::iter(kept).buffered(STORED_AT_ONCE).try_collect().await?);
         let files = change.files();
-        let job = self.submit(&base, change).await;
+        let job = self.submit(base, change).await;
         self.store.let_go(&files).await.and(job)
     }
 
@@ -65,16 +68,17 @@ impl App {
         self: &Arc<Self>,
         entity: &EntityDocument,
         upload: Upload,
-        description: String,
         reading: ReadOptions,
-    ) -> Result<StoredDataset> {
+    ) -> Result<StoredVersion> {
         let Upload { file_name, digest, path } = upload;
-        let (id, file, uploaded) = (DatasetId::fresh(), self.store.adopt(path)?, chrono::Utc::now());
-        let dataset = StoredDataset { id, file, file_name, digest, description, reading, uploaded };
+        let (file, uploaded) = (self.store.adopt(path)?, chrono::Utc::now());
+        let (aliases, adds_by, restores, delta) = Default::default();
+        let version =
+            StoredVersion { file, file_name, digest, reading, uploaded, aliases, adds_by, restores, delta };
         self.store.hold(file.id, entity.id).await?;
         // The file is read while MongoDB takes it in. If that fails, its job finds out again and says why.
-        let (app, early, settings) = (Arc::clone(self), dataset.clone(), entity.settings.0.clone());
-        tokio::spawn(async move { app.read(&app.job_engine, &early, &settings).await });
-        self.store.save(file).await.map(|()| dataset)
+        let (app, early, settings) = (Arc::clone(self), version.clone(), entity.settings.0.clone());
+        tokio::spawn(async move { app.read_version(&app.job_engine, &early, &settings).await });
+        self.store.save(file).await.map(|()| version)
     }
 }

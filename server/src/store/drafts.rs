@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 impl Store {
     /// `job` is the analysis that the caller is about to queue.
     pub async fn create_draft(&self, entity: EntityId, body: DraftBody, job: JobId) -> Result<DraftDocument> {
-        let (id, created, files) = (DraftId::fresh(), DateTime::now(), vec![body.dataset.file.id]);
+        let (id, created, files) = (DraftId::fresh(), DateTime::now(), vec![body.dataset.latest.file.id]);
         let draft = DraftDocument {
             id,
             format: FORMAT,

@@ -2,11 +2,11 @@
 
 use converge_engine::master::{AttributeId, MappingKind, Recipe};
 use converge_engine::merge::{Choices, DatasetReport, MergeReport, Problem, SourceReport};
-use converge_engine::read::ReadOptions;
 use converge_engine::values::{BaseType, Extent};
+use converge_engine::versions::{Delta, Series};
 use serde::{Deserialize, Serialize};
 
-use super::{DatasetId, FileId, StoredFile};
+use super::{DatasetId, FileId, StoredDataset, StoredFile, Terms};
 use crate::error::{Error, Result};
 
 /// One master: its recipe, and the files that it was made from and into.
@@ -22,19 +22,6 @@ pub struct Manifest {
     pub attributes: Vec<StoredSheet>,
     /// The ids, winners, conflicts, links, lineage, details and lookups.
     pub tables: Vec<StoredSheet>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StoredDataset {
-    pub id: DatasetId,
-    /// The uploaded bytes, unchanged.
-    pub file: StoredFile,
-    pub file_name: String,
-    /// Of the bytes, to know the same file again.
-    pub digest: String,
-    pub description: String,
-    pub reading: ReadOptions,
-    pub uploaded: chrono::DateTime<chrono::Utc>,
 }
 
 /// A Parquet file that holds cells as the text that users see.
@@ -62,6 +49,9 @@ pub struct DraftBody {
     /// If it changes a dataset that was accepted before: that dataset and its decisions, as the draft began.
     pub started_from: Option<(StoredDataset, Choices)>,
     pub choices: Choices,
+    /// If the file is that dataset's next version.
+    #[serde(default)]
+    pub terms: Option<Terms>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,6 +72,9 @@ pub struct Effect {
     pub grain: String,
     pub coarser_key: Option<String>,
     pub problems: Vec<Problem>,
+    /// For a dataset's next version: its number, what it is to those before, and how it differs.
+    #[serde(default)]
+    pub version: Option<(u32, Series, Delta)>,
 }
 
 impl DraftBody {
@@ -93,7 +86,7 @@ impl DraftBody {
 impl Manifest {
     pub fn files(&self) -> Vec<FileId> {
         let sheets = self.attributes.iter().chain(&self.tables).map(|sheet| sheet.file.id);
-        self.datasets.iter().map(|dataset| dataset.file.id).chain(sheets).collect()
+        self.datasets.iter().flat_map(StoredDataset::files).chain(sheets).collect()
     }
 
     /// The position of the attribute that has this name, or else had it.

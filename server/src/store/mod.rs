@@ -3,6 +3,7 @@
 //! There are no transactions: files are immutable, and one conditional update of one document publishes.
 
 mod collect;
+mod dataset;
 mod documents;
 mod drafts;
 mod entities;
@@ -25,13 +26,14 @@ use mongodb::options::{ClientOptions, IndexOptions, ReturnDocument, WriteConcern
 use mongodb::{Client, Collection, Database, IndexModel};
 use serde::de::DeserializeOwned;
 
+pub use self::dataset::{StoredDataset, StoredVersion, Terms};
 pub use self::documents::{
     DatasetId, DraftDocument, DraftId, EntityDocument, EntityId, FORMAT, JobDocument, JobId, JobState,
     MasterDocument, MasterId, Packed, Progress,
 };
 pub use self::files::{FileId, StoredFile};
 pub use self::folder::DataFolder;
-pub use self::manifest::{Analysis, DraftBody, Effect, Manifest, StoredDataset, StoredField, StoredSheet};
+pub use self::manifest::{Analysis, DraftBody, Effect, Manifest, StoredField, StoredSheet};
 pub use self::mongod::Mongod;
 use crate::error::{Code, Error, Result};
 use crate::metrics::Metrics;

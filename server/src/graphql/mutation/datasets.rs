@@ -11,8 +11,9 @@ use crate::graphql::draft::Draft;
 use crate::graphql::inputs::{DraftChanges, ReadingInput};
 use crate::graphql::job::Job;
 use crate::graphql::upload::Upload;
-use crate::services::{Change, checked_description};
-use crate::store::StoredDataset;
+use crate::graphql::version::Series;
+use crate::services::{Arrival, Change, checked_description};
+use crate::store::{StoredDataset, StoredVersion, Terms};
 
 #[derive(Default)]
 pub struct Datasets;
@@ -43,13 +44,10 @@ impl Datasets {
     /// Records choices, and analyses the draft again against the current master.
     async fn change_draft(&self, context: &Context<'_>, id: ID, changes: DraftChanges) -> Result<Draft> {
         let (app, draft) = (app(context), app(context).store.draft(id.parse()?).await?);
-        let stored = StoredDataset { reading: changes.reading(&draft.body.0)?, ..draft.body.0.dataset };
-        let settings = app.store.entity(draft.entity).await?.settings.0;
-        let file = if changes.names_columns() {
-            Some(app.read(&app.job_engine, &stored, &settings).await?)
-        } else {
-            None
-        };
+        let mut body = draft.body.0;
+        body.dataset.latest.reading = changes.reading(&body)?;
+        let file =
+            if changes.names_columns() { Some(app.read_draft(draft.entity, &body).await?) } else { None };
         app.change_draft(draft.id, |body, base| changes.apply(body, base.manifest(), file.as_deref()))
             .await
             .map(Draft)
@@ -70,6 +68,9 @@ impl Datasets {
     }
 
     /// Adds files in order, as proposed, in one new master. A file whose bytes the entity already has is passed over.
+    /// A file that has the columns of one of the entity's datasets, and its name but for dates and numbers, is
+    /// that dataset's next version, as in `uploadVersion`.
+    #[expect(clippy::too_many_arguments, reason = "they are the field's arguments")]
     async fn load_datasets(
         &self,
         context: &Context<'_>,
@@ -78,6 +79,12 @@ impl Datasets {
         #[graphql(default, desc = "For each file in order, its reading overrides.")] reading: Vec<
             ReadingInput,
         >,
+        #[graphql(desc = "The name of a dataset, whose next versions all the files are.")] dataset: Option<
+            String,
+        >,
+        #[graphql(default, desc = "Makes every file a dataset of its own.")] as_new: bool,
+        #[graphql(desc = "For versions, as in `uploadVersion`.")] series: Option<Series>,
+        #[graphql(default, desc = "For versions, as in `uploadVersion`.")] allow_loss: bool,
     ) -> Result<Job> {
         let (app, uploads): (_, Vec<_>) =
             (app(context), files.iter().map(|file| file.take(context)).try_collect()?);
@@ -88,8 +95,33 @@ impl Datasets {
         }
         let reading: Vec<ReadOptions> = reading.into_iter().map(TryInto::try_into).try_collect()?;
         let reading = reading.into_iter().chain(std::iter::repeat_with(ReadOptions::default));
-        let files = uploads.into_iter().zip(reading).map(|(file, reading)| (file, String::new(), reading));
-        app.load(app.entity_or_new(&entity).await?, files.collect()).await.map(Job)
+        if as_new && dataset.is_some() {
+            return Err(Code::BadRequest.because("The files cannot be both new datasets and versions of one"));
+        }
+        let entity = match dataset {
+            Some(_) => {
+                app.store.entity_named(&entity).await?.ok_or_else(|| Error::not_found("entity", &entity))?
+            }
+            None => app.entity_or_new(&entity).await?,
+        };
+        let (base, terms) =
+            (app.snapshot(entity, None).await?, Terms { series: series.map(Into::into), allow_loss });
+        let dataset = dataset
+            .map(|name| base.manifest().dataset_named(&name))
+            .transpose()?
+            .map(|position| base.manifest().datasets[position].id);
+        let change = |versions: Vec<StoredVersion>| {
+            let (versions, own) =
+                (versions.into_iter(), |version| StoredDataset::new(version, String::new()));
+            match dataset {
+                Some(dataset) => {
+                    Change::Receive(versions.map(|version| Arrival { dataset, version, terms }).collect())
+                }
+                None if as_new => Change::Load(versions.map(own).collect()),
+                None => Change::Sort { files: versions.map(own).collect(), terms },
+            }
+        };
+        app.submit_files(&base, uploads.into_iter().zip(reading).collect(), change).await.map(Job)
     }
 
     /// Creates the five sample entities and loads their files, with a job for each. A name that is taken is passed over.

@@ -2,7 +2,9 @@
 
 mod attributes;
 mod datasets;
+mod edits;
 mod entities;
+mod versions;
 
 use async_graphql::{Context, ID, MergedObject};
 
@@ -14,7 +16,13 @@ use crate::store::{DatasetId, Manifest};
 
 /// Writes. One that returns a Job publishes a new master when that succeeds: ask for `finished` to wait for it.
 #[derive(Default, MergedObject)]
-pub struct Mutation(entities::Entities, datasets::Datasets, attributes::Attributes);
+pub struct Mutation(
+    entities::Entities,
+    datasets::Datasets,
+    attributes::Attributes,
+    versions::Versions,
+    edits::Edits,
+);
 
 /// Queues the change that `change` makes out of an entity's current master.
 async fn submit(

@@ -1,0 +1,365 @@
+//! Works out what a person did to a source, from the working copy that they saved.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::finder::Source;
+use super::leftovers::{pair_leftovers, unpaired};
+use super::spreadsheet::Saving;
+use super::{Cells, EditError, Operation, Style, Value};
+use crate::compare::{Alignment, CompareOptions, unequal};
+use crate::master::Draft;
+use crate::profile::{Dataset, TypedColumn};
+use crate::propose::settle_formats;
+use crate::table::{Column, NO_ROW, Row};
+use crate::values::{BaseType, DateOrder, DecimalMark};
+use crate::{Engine, Result, Settings, names};
+
+/// Paired rows from which a copy's decimal mark and date order are told, where its own cells do not say.
+const ROWS_ASKED: usize = 500;
+
+/// A column that both files have.
+pub(super) struct Pair {
+    positions: [usize; 2],
+    pub cells: [Column; 2],
+    pub saving: Saving,
+    pub is_key: bool,
+    /// Whether its values mostly differ, so that two rows seldom share one by chance.
+    pub is_telling: bool,
+    /// The width of the source's codes, if the copy has lost their leading zeros.
+    padding: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Diff {
+    /// The ids of the columns that name rows.
+    pub key: Vec<String>,
+    /// Each with its row in the source.
+    pub operations: Vec<(Operation, Option<Row>)>,
+}
+
+/// How the copy's first row must be read, if it was not read as the source's was.
+pub fn header_of_copy(source: &Dataset, copy: &Dataset) -> Result<Option<bool>> {
+    let (has_header, mut alike) = (source.file.reading.header, 0);
+    if has_header == copy.file.reading.header || copy.rows() + usize::from(!has_header) == 0 {
+        return Ok(None);
+    }
+    for (ours, theirs) in source.columns.iter().zip(&copy.columns) {
+        alike += usize::from(match has_header {
+            true => source.find(&theirs.raw.cell(0)?).is_some(),
+            false => !ours.raw.find(1, |text| text == theirs.name)?.is_empty(),
+        });
+    }
+    Ok((alike * 2 >= source.columns.len().min(copy.columns.len())).then_some(has_header))
+}
+
+impl super::Edits {
+    /// Says that a file has a header after all, if its first row has the names that these edits know.
+    pub fn header_of(&self, source: &Dataset) -> Result<Option<bool>> {
+        if source.file.reading.header || source.rows() == 0 {
+            return Ok(None);
+        }
+        let first: Vec<String> = source.columns.iter().map(|column| column.raw.cell(0)).try_collect()?;
+        Ok((first.iter().filter(|cell| self.columns.contains(cell)).count() * 2 >= first.len())
+            .then_some(true))
+    }
+}
+
+impl Diff {
+    pub fn new(
+        engine: &Engine,
+        source: &Source,
+        copy: Dataset,
+        key: &[String],
+        settings: &Settings,
+    ) -> Result<Self> {
+        // A person saw the columns' names, not their ids.
+        let mut both = [source.dataset.clone(), copy];
+        both[0]
+            .columns
+            .iter_mut()
+            .filter(|column| column.named)
+            .for_each(|column| column.id.clone_from(&column.name));
+        let given: Vec<usize> = key.iter().map(|name| source.dataset.position(name)).try_collect()?;
+        if given.is_empty() {
+            engine.find_keys(&mut both[0], settings, 1)?;
+        }
+        let is_found = |&position: &usize| both[1].find(&both[0].columns[position].id).is_some();
+        if !given.iter().chain(both[0].key()).all(is_found) {
+            engine.find_keys(&mut both[1], settings, 1)?;
+        }
+        settle_formats(engine, &mut both, 0..2, settings)?;
+        let [ours, copy] = both;
+        engine.start("Pairing rows")?;
+        let options = CompareOptions { key: ours.ids(&given), same_feed: true, ..CompareOptions::default() };
+        let Alignment { columns, key, mut partner, has_repeats, .. } =
+            Alignment::find(engine, &Draft::of(ours.clone())?, &copy, &options, settings)?;
+        if columns.is_empty() {
+            return Err(EditError::Unrelated { original: ours.label(), working: copy.label() }.into());
+        }
+        let is_sound = !given.is_empty()
+            || ours.keys.first().is_some_and(|found| found.is_meaningful() && found.positions == key);
+        let key = if is_sound && key.iter().all(|part| columns.iter().any(|pair| pair.0 == *part)) {
+            key
+        } else {
+            Vec::new()
+        };
+
+        let pair = |&(left, right): &(usize, usize)| {
+            Pair::new([&ours, &copy], [left, right], key.contains(&left), &partner)
+        };
+        let pairs: Vec<Pair> = columns.par_iter().map(pair).collect::<Result<_>>()?;
+        // Rounded keys pair by accident, if at all.
+        if pairs.iter().any(|pair| {
+            pair.is_key && is_rounded(&ours.columns[pair.positions[0]], &copy.columns[pair.positions[1]])
+        }) {
+            partner.fill(NO_ROW);
+        }
+        // Of several rows with one key, the alignment may have passed over one that a spreadsheet only respelled.
+        let mut doubted = Vec::new();
+        for Pair { cells: [ours, theirs], saving, .. } in pairs.iter().filter(|_| has_repeats) {
+            for row in unequal(ours, theirs, &partner, |before, after| saving.explains(before, after))? {
+                doubted.push((row, std::mem::replace(&mut partner[row as usize], NO_ROW)));
+            }
+        }
+        pair_leftovers(&pairs, &mut partner, copy.rows(), &doubted)?;
+        engine.start("Comparing cells")?;
+        let mut diff = Self { key: source.dataset.ids(&key), operations: Vec::new() };
+        let added = diff.columns(source, &copy, &pairs);
+        Rows { source, copy: &copy, pairs: &pairs, added: &added, key: &key }
+            .describe(partner, &mut diff.operations)?;
+        Ok(diff)
+    }
+
+    /// Records what became of the columns, and gives the positions and ids of the new ones.
+    fn columns(&mut self, source: &Source, copy: &Dataset, pairs: &[Pair]) -> Vec<(usize, String)> {
+        let (own, mut ids) = (&source.dataset.columns, names::Namer::default());
+        own.iter().for_each(|column| drop(ids.claim(&column.id)));
+        let (mut added, mut after) = (Vec::new(), None);
+        for (position, column) in copy.columns.iter().enumerate() {
+            let id = match pairs.iter().find(|pair| pair.positions[1] == position) {
+                Some(pair) => {
+                    let old = &own[pair.positions[0]];
+                    let is_kept = pair.saving.explains(&old.name, &column.name) || old.id == column.name;
+                    if column.named && !is_kept {
+                        self.operations.push((
+                            Operation::RenameColumn { column: old.id.clone(), name: column.name.clone() },
+                            None,
+                        ));
+                    }
+                    old.id.clone()
+                }
+                None => {
+                    let id = ids.claim(&column.id);
+                    self.operations
+                        .push((Operation::InsertColumn { column: id.clone(), after: after.clone() }, None));
+                    added.push((position, id.clone()));
+                    id
+                }
+            };
+            after = Some(id);
+        }
+        let deleted = own
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| pairs.iter().all(|pair| pair.positions[0] != *position));
+        self.operations
+            .extend(deleted.map(|(_, column)| (Operation::DeleteColumn { column: column.id.clone() }, None)));
+        added
+    }
+}
+
+/// Whether a column of long numbers has lost their last digits.
+fn is_rounded(ours: &TypedColumn, theirs: &TypedColumn) -> bool {
+    ours.values.matches_as == BaseType::Decimal
+        && (theirs.tally.rounded > ours.tally.rounded
+            || (ours.values.extent.digits > 15 && theirs.statistics.distinct < theirs.statistics.filled))
+}
+
+impl Pair {
+    fn new(files: [&Dataset; 2], positions: [usize; 2], is_key: bool, partner: &[Row]) -> Result<Self> {
+        let [ours, theirs] = [0, 1].map(|side| &files[side].columns[positions[side]]);
+        let rows = partner
+            .iter()
+            .positions(|&row| row != NO_ROW)
+            .take(ROWS_ASKED)
+            .map(|row| row as Row)
+            .collect_vec();
+        let before = ours.raw.take(&rows)?.to_strings()?;
+        let after =
+            theirs.raw.take(&rows.iter().map(|&row| partner[row as usize]).collect_vec())?.to_strings()?;
+
+        let source = Style::of(ours);
+        // The copy is read as the source's type, whatever a person has typed into it.
+        let copy = Style::plain(if ours.tally.values == 0 { theirs.values.matches_as } else { source.base });
+        let marks = match theirs.tally.own_mark().or(files[1].decimal_mark) {
+            Some(mark) => vec![mark],
+            None if source.base == BaseType::Decimal => {
+                vec![source.mark, DecimalMark::Point, DecimalMark::Comma]
+            }
+            None => vec![source.mark],
+        };
+        let orders = match theirs.tally.own_order().or(files[1].date_order) {
+            Some(order) => vec![Some(order)],
+            None if source.base.is_date() => {
+                vec![source.order, Some(DateOrder::DayFirst), Some(DateOrder::MonthFirst)]
+            }
+            None => vec![source.order],
+        };
+        let narrow = encoding_rs::Encoding::for_label(files[1].file.reading.encoding.as_bytes());
+        // A file of ASCII alone may have been saved in any encoding.
+        let narrow = narrow
+            .filter(|encoding| encoding.output_encoding() != encoding_rs::UTF_8)
+            .or(theirs.raw.is_ascii()?.then_some(encoding_rs::WINDOWS_1252));
+        let savings = marks.into_iter().cartesian_product(orders);
+        let savings = savings.map(|(mark, order)| Saving {
+            source: source.clone(),
+            copy: copy.read_as(mark, order),
+            narrow,
+        });
+        let explained = |saving: &Saving| {
+            before.iter().zip(&after).filter(|(before, after)| saving.explains(before, after)).count()
+        };
+        let is_vague = |saving: &Saving| saving.copy.order.is_none() && theirs.tally.order_is_open();
+        let saving = savings.min_by_key(|saving| (is_vague(saving), Reverse(explained(saving))));
+        let (shortest, longest) = ours.statistics.lengths;
+        Ok(Self {
+            positions,
+            cells: [ours.raw.clone(), theirs.raw.clone()],
+            saving: saving.unwrap_or(Saving { source, copy, narrow }),
+            is_key,
+            is_telling: ours.statistics.distinct * 2 > ours.statistics.filled,
+            padding: (ours.tally.padded > 0 && theirs.tally.padded == 0 && shortest == longest)
+                .then_some(longest),
+        })
+    }
+
+    /// A cell of the copy, as the source would have it.
+    fn adopt(&self, text: &str) -> Value {
+        match self.padding {
+            Some(width) if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
+                Value::from(&*format!("{text:0>width$}"))
+            }
+            _ if self.saving.source.base == BaseType::Text => self.saving.copy.value(text),
+            _ => self.saving.source.adopt(&self.saving.copy.value(text)),
+        }
+    }
+}
+
+/// Turns paired rows into operations.
+struct Rows<'a> {
+    source: &'a Source<'a>,
+    copy: &'a Dataset,
+    pairs: &'a [Pair],
+    added: &'a [(usize, String)],
+    key: &'a [usize],
+}
+
+/// A source row's changed cells: the column's id, and the value before and after.
+type Changes<'a> = HashMap<Row, Vec<(&'a str, Value, Value)>>;
+
+impl Rows<'_> {
+    fn describe(&self, mut partner: Vec<Row>, operations: &mut Vec<(Operation, Option<Row>)>) -> Result<()> {
+        let mut changes = self.changes(&partner)?;
+        self.unpair_clashing_keys(&mut changes, &mut partner)?;
+        let deleted = partner.iter().positions(|&row| row == NO_ROW).map(|row| row as Row).collect_vec();
+        let changed: HashSet<Row> = deleted.iter().chain(changes.keys()).copied().collect();
+        for (position, id) in self.added {
+            let cells =
+                self.copy.columns[*position].raw.take(&partner)?.find(usize::MAX, |text| !text.is_empty())?;
+            cells.into_iter().for_each(|(row, text)| {
+                changes.entry(row).or_default().push((id, Value::default(), Value::from(&*text)))
+            });
+        }
+
+        let common = self.pairs.iter().map(|pair| pair.positions[0]).collect_vec();
+        let rows = changes.keys().chain(&deleted).copied().sorted().collect_vec();
+        let names = self.source.name(&rows, self.key, &common, |row| changed.contains(&row))?;
+        let mut contents =
+            self.source.cells(&(0..self.source.styles.len()).collect_vec(), &deleted)?.into_iter();
+        for (row, name) in rows.into_iter().zip(names) {
+            match changes.remove(&row) {
+                Some(cells) => operations.extend(cells.into_iter().map(|(column, from, to)| {
+                    (Operation::Update { row: name.clone(), column: column.to_owned(), from, to }, Some(row))
+                })),
+                None => operations.push((
+                    Operation::DeleteRow { row: name, cells: contents.next().unwrap_or_default() },
+                    Some(row),
+                )),
+            }
+        }
+        let inserted = self.inserted(&unpaired(&partner, self.copy.rows()))?;
+        let names = self.source.name_new(&inserted, self.key, &common)?;
+        operations.extend(
+            names.into_iter().zip(inserted).map(|(row, cells)| (Operation::InsertRow { row, cells }, None)),
+        );
+        Ok(())
+    }
+
+    fn changes(&self, partner: &[Row]) -> Result<Changes<'_>> {
+        let column = |pair: &Pair| -> Result<Vec<_>> {
+            let [ours, theirs] = &pair.cells;
+            let rows = unequal(ours, theirs, partner, |before, after| pair.saving.explains(before, after))?;
+            let after = theirs
+                .take(&rows.iter().map(|&row| partner[row as usize]).collect_vec())?
+                .map_rows(|text| pair.adopt(text))?;
+            let id = self.source.dataset.columns[pair.positions[0]].id.as_str();
+            let cells = self.source.values(pair.positions[0], &rows)?.into_iter().zip(after);
+            Ok(rows
+                .into_iter()
+                .zip(cells)
+                .filter(|(_, (from, to))| from != to)
+                .map(|(row, (from, to))| (row, (id, from, to)))
+                .collect())
+        };
+        let mut changes = Changes::default();
+        for (row, change) in
+            self.pairs.par_iter().map(column).collect::<Result<Vec<_>>>()?.into_iter().flatten()
+        {
+            changes.entry(row).or_default().push(change);
+        }
+        Ok(changes)
+    }
+
+    /// A key that becomes another row's is no correction: that row was deleted, and a second inserted.
+    fn unpair_clashing_keys(&self, changes: &mut Changes, partner: &mut [Row]) -> Result<()> {
+        let ids = self.source.dataset.ids(self.key);
+        let is_key = |id: &str| ids.iter().any(|part| part == id);
+        let rows = changes
+            .iter()
+            .filter(|(_, cells)| cells.iter().any(|cell| is_key(cell.0)))
+            .map(|(row, _)| *row)
+            .collect_vec();
+        let mut keys = self.source.cells(self.key, &rows)?;
+        for (key, row) in keys.iter_mut().zip(&rows) {
+            changes[row].iter().filter(|cell| is_key(cell.0)).for_each(|(id, _, to)| key.set(id, to.clone()));
+        }
+        for (row, found) in rows.iter().zip(self.source.find_own(&keys.iter().collect_vec())?) {
+            if found.exact.iter().any(|other| other != row) {
+                partner[*row as usize] = NO_ROW;
+                changes.remove(row);
+            }
+        }
+        Ok(())
+    }
+
+    fn inserted(&self, rows: &[Row]) -> Result<Vec<Cells>> {
+        let mut columns = Vec::new();
+        for pair in self.pairs {
+            let id = &self.source.dataset.columns[pair.positions[0]].id;
+            columns.push((id, pair.cells[1].take(rows)?.map_rows(|text| pair.adopt(text))?.into_iter()));
+        }
+        for (position, id) in self.added {
+            columns.push((
+                id,
+                self.copy.columns[*position].raw.take(rows)?.map_rows(|text| Value::from(text))?.into_iter(),
+            ));
+        }
+        let row =
+            |_| columns.iter_mut().filter_map(|(id, values)| Some(((*id).clone(), values.next()?))).collect();
+        Ok(rows.iter().map(row).collect())
+    }
+}

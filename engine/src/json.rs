@@ -1,0 +1,29 @@
+//! Reads the JSON files that people keep and edit: recipes and edits.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub enum Fault {
+    Unreadable(String),
+    /// It has this format version, and not the wanted one.
+    Version(u32),
+}
+
+pub fn load<T: DeserializeOwned>(path: &Path, version: u32) -> Result<T, Fault> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Versioned {
+        format_version: u32,
+    }
+    let unreadable = |cause: &dyn std::fmt::Display| Fault::Unreadable(cause.to_string());
+    let file = std::fs::File::open(path).map_err(|error| unreadable(&error))?;
+    let text = std::io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(file))
+        .map_err(|error| unreadable(&error))?;
+    let text = text.trim_start_matches('\u{feff}');
+    match serde_json::from_str::<Versioned>(text).map_err(|error| unreadable(&error))?.format_version {
+        found if found == version => serde_json::from_str(text).map_err(|error| unreadable(&error)),
+        found => Err(Fault::Version(found)),
+    }
+}

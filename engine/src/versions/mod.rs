@@ -1,0 +1,105 @@
+//! The exports of one feed: how the next differs from the last, and what they come to together.
+
+mod delta;
+mod stack;
+
+pub use delta::{Delta, Overlap, Retyped, Series};
+
+use itertools::Itertools;
+
+use crate::names::{self, folded};
+use crate::profile::{Dataset, Role};
+
+/// Words of a file's name that say which export it is, and not of which feed.
+const PASSING_WORDS: [&str; 39] = [
+    "jan",
+    "january",
+    "feb",
+    "february",
+    "mar",
+    "march",
+    "apr",
+    "april",
+    "may",
+    "jun",
+    "june",
+    "jul",
+    "july",
+    "aug",
+    "august",
+    "sep",
+    "sept",
+    "september",
+    "oct",
+    "october",
+    "nov",
+    "november",
+    "dec",
+    "december",
+    "q",
+    "v",
+    "t",
+    "z",
+    "week",
+    "month",
+    "batch",
+    "copy",
+    "final",
+    "latest",
+    "new",
+    "next",
+    "old",
+    "updated",
+    "version",
+];
+
+/// Whether two names, without their extensions, differ only in dates, numbers and such words as `final`.
+pub fn is_same_feed_name(left: &str, right: &str) -> bool {
+    let lasting = |name: &str| {
+        let is_lasting =
+            |word: &String| !word.starts_with(char::is_numeric) && !PASSING_WORDS.contains(&word.as_str());
+        names::words(name).into_iter().filter(is_lasting).collect_vec()
+    };
+    lasting(left) == lasting(right)
+}
+
+impl Dataset {
+    /// The share of the narrower file's columns that the other has too, by name or, with no headers, by place.
+    pub fn shared_columns(&self, other: &Self) -> f64 {
+        let names = |dataset: &Self| {
+            dataset
+                .columns
+                .iter()
+                .map(|column| folded(if column.named { &column.name } else { &column.id }))
+                .collect_vec()
+        };
+        let (ours, theirs) = (names(self), names(other));
+        ours.iter().filter(|name| theirs.contains(name)).count() as f64
+            / ours.len().min(theirs.len()).max(1) as f64
+    }
+
+    /// The columns with these ids, if they name the same thing in every export. Row numbers and amounts do not.
+    pub fn lasting_key(&self, ids: &[String]) -> Vec<String> {
+        let is_lasting =
+            |id: &String| self.find(id).is_some_and(|position| self.columns[position].role < Role::Amount);
+        if ids.iter().all(is_lasting) { ids.to_vec() } else { Vec::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_same_feed_name;
+
+    #[test]
+    fn a_feed_keeps_its_name_through_dates_and_versions() {
+        for (left, right) in [
+            ("trades_2025-03-31", "Trades 20250430"),
+            ("risk-jan", "risk-feb-final"),
+            ("book", "book (1)"),
+            ("2021-10-06", "2025-07-24"),
+        ] {
+            assert!(is_same_feed_name(left, right), "{left} and {right}");
+        }
+        assert!(!is_same_feed_name("trades", "trades_paris"));
+    }
+}
