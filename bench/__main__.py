@@ -11,6 +11,7 @@ from bench import report
 from bench.contest import Contest
 from bench.jobs import JOBS
 from bench.process import BenchError, python_module, run
+from bench.scenario import EDITS, FRONT_OFFICE, WORKING_COPY
 from bench.server import Measure, time_server
 
 # With fewer rows, the 40 books repeat too seldom for a dependency on them to stand out.
@@ -65,6 +66,17 @@ def parse_options() -> argparse.Namespace:
 
 
 def time_jobs(binary: Path, folder: Path, rows: int, runs: int) -> Iterator[report.Result]:
+    run(
+        [
+            binary,
+            "edits",
+            "learn",
+            folder / FRONT_OFFICE,
+            folder / WORKING_COPY,
+            "--out",
+            folder / EDITS,
+        ]
+    )
     for job in JOBS:
         print(f"  {job.title}", file=sys.stderr)
         yield report.Result(job, rows, Contest(job, folder, binary).time(runs))

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.jobs import Job
@@ -27,10 +27,13 @@ class Contest:
     def time(self, runs: int) -> dict[str, list[Timing]]:
         """Contenders take turns, so that a busy spell on the machine slows them alike."""
         timings: dict[str, list[Timing]] = {name: [] for name in (CONVERGE, *self.job.peers)}
+        beside: list[Timing] = []
         for _ in range(runs):
             for contender, so_far in timings.items():
                 so_far.append(self.time_once(contender))
-        return timings
+            if self.job.beside:
+                beside.append(replace(self, job=self.job.beside).time_once(CONVERGE))
+        return timings | ({f"`converge {self.job.beside.name}`": beside} if self.job.beside else {})
 
     def time_once(self, contender: str) -> Timing:
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
@@ -49,7 +52,9 @@ class Contest:
         if contender != CONVERGE:
             return python_module(f"bench.peers.{self.job.peers[contender]}", out, *files)
         output: Command = ["--out", out, "--format", "parquet"] if self.job.writes_master else []
-        return [self.binary, self.job.name, *files, *output, "--json"]
+        if self.job.writes_file:
+            output = ["--out", out / self.job.writes_file]
+        return [self.binary, *self.job.name.split(), *files, *output, "--json"]
 
     def check(self, contender: str, answer: Answer, out: Path) -> None:
         truth: Answer = json.loads((self.folder / TRUTH).read_text())[self.job.name]

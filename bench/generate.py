@@ -10,7 +10,15 @@ import polars as pl
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from bench.scenario import FRONT_OFFICE, LEDGER, NEXT_FRONT_OFFICE, RISK, TRUTH, Answer
+from bench.scenario import (
+    FRONT_OFFICE,
+    LEDGER,
+    NEXT_FRONT_OFFICE,
+    RISK,
+    TRUTH,
+    WORKING_COPY,
+    Answer,
+)
 
 Integers = NDArray[np.int64]
 
@@ -129,6 +137,40 @@ def write_ledger(trades: pl.DataFrame, path: Path) -> None:
     trades.select(columns).write_csv(path, include_header=False, separator="|")
 
 
+def write_working_copy(
+    front: pl.DataFrame, in_next: NDArray[np.bool_], path: Path, rng: Generator
+) -> dict[str, Answer]:
+    """One edit for every hundred rows: eight in ten change a cell, one deletes and one inserts."""
+    tenth = len(front) // 1000
+    touched = rng.choice(len(front), 9 * tenth, replace=False)
+    deleted, *updated = np.split(touched, [tenth, 5 * tenth, 7 * tenth])
+    row = pl.int_range(pl.len())
+    corrections = {
+        "Counterparty": pl.col("Counterparty") + " (checked)",
+        "Price": pl.lit("0.0001"),
+        "TradeDate": pl.col("TradeDate") + pl.duration(days=1),
+    }
+    corrected = front.with_columns(
+        pl.when(row.is_in(rows.tolist())).then(new).otherwise(pl.col(name)).alias(name)
+        for (name, new), rows in zip(corrections.items(), updated, strict=True)
+    )
+    inserted = front.head(tenth).with_columns(
+        TradeId=padded(np.arange(tenth), 10, "NEW"), Quantity=pl.col("Quantity") + 1
+    )
+    copy = pl.concat([corrected.filter(~row.is_in(deleted.tolist())), inserted])
+    copy[rng.permutation(len(copy))].write_csv(path)
+    orphaned = int((~in_next[touched[tenth:]]).sum())
+    absorbed = int((~in_next[deleted]).sum())
+    return {
+        "edits learn": {"edits": 10 * tenth, "updatedCells": 8 * tenth},
+        "edits apply": {
+            "applied": 10 * tenth - orphaned - absorbed,
+            "orphaned": orphaned,
+            "stale": 0,
+        },
+    }
+
+
 def write_scenario(folder: Path, rows: int, rng: Generator) -> dict[str, Answer]:
     """Write the files, and return the right answer to each job."""
     count = rows + rows // 20
@@ -149,7 +191,7 @@ def write_scenario(folder: Path, rows: int, rng: Generator) -> dict[str, Answer]
     later = front.with_columns(pl.col("Quantity") + pl.Series(amended * 10))
     shuffled(later, in_next).write_csv(folder / NEXT_FRONT_OFFICE)
 
-    return {
+    return write_working_copy(front.head(rows), in_next, folder / WORKING_COPY, rng) | {
         "merge": {"records": int((in_front | in_risk | in_ledger).sum())},
         "profile": {"rows": int(in_risk.sum()), "primaryKey": ["Ref"]},
         "compare": {

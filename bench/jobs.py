@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bench.scenario import FEEDS, FRONT_OFFICE, NEXT_FRONT_OFFICE, RISK
+from bench.scenario import EDITS, FEEDS, FRONT_OFFICE, NEXT_FRONT_OFFICE, RISK, WORKING_COPY
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,18 @@ class Job:
     # Each peer's label, and its module in bench.peers.
     peers: dict[str, str]
     writes_master: bool = False
+    # The name of the one file that it writes.
+    writes_file: str | None = None
+    # Another of Converge's own jobs, which takes turns with it as a yardstick.
+    beside: "Job | None" = None
 
 
+COMPARE = Job(
+    "compare",
+    "Compare two exports",
+    (FRONT_OFFICE, NEXT_FRONT_OFFICE),
+    {"DuckDB, told": "compare_duckdb_told"},
+)
 JOBS = (
     Job(
         "merge",
@@ -34,10 +44,21 @@ JOBS = (
         (RISK,),
         {"DuckDB": "profile_duckdb"},
     ),
+    COMPARE,
     Job(
-        "compare",
-        "Compare two exports",
-        (FRONT_OFFICE, NEXT_FRONT_OFFICE),
-        {"DuckDB, told": "compare_duckdb_told"},
+        "edits learn",
+        "Learn an edit in every hundredth row",
+        (FRONT_OFFICE, WORKING_COPY),
+        {},
+        writes_file=EDITS,
+        beside=COMPARE,
+    ),
+    Job(
+        "edits apply",
+        "Apply those edits to the next export",
+        (EDITS, NEXT_FRONT_OFFICE),
+        {},
+        writes_file="working.csv",
+        beside=COMPARE,
     ),
 )

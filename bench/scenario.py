@@ -7,6 +7,9 @@ RISK = "risk.csv"
 LEDGER = "ledger.csv"
 FEEDS = (FRONT_OFFICE, RISK, LEDGER)
 NEXT_FRONT_OFFICE = "front_office_next.csv"
+# The first feed as a person corrected it, and what `edits learn` makes of that.
+WORKING_COPY = "front_office_corrected.csv"
+EDITS = "edits.json"
 
 # The right answer to each job, by the job's name.
 TRUTH = "truth.json"
