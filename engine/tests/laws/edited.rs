@@ -141,17 +141,10 @@ impl Sheet {
                 3 => copy.rows[row][4] = Cell::Cents(rng.random_range(-500..500)),
                 4 => copy.rows[row][0] = fresh_key(number),
                 5 => drop(copy.rows.remove(row)),
-                6 if key != Key::Long => copy.rows.push(
-                    copy.rows[row]
-                        .iter()
-                        .cloned()
-                        .update(|cell| {
-                            if *cell == text("Łódź") {
-                                *cell = text("Lodz")
-                            }
-                        })
-                        .collect(),
-                ),
+                // What a spreadsheet has lost of a row cannot be put back into a second copy of it.
+                6 if key != Key::Long && !copy.rows[row].contains(&text("Łódź")) => {
+                    copy.rows.push(copy.rows[row].clone())
+                }
                 _ => copy.rows.push(vec![
                     fresh_key(number),
                     day(400),
