@@ -26,7 +26,13 @@ import { hasDetails, type Scope, sideBySide } from "./record";
 import { RecordDetails } from "./record-details";
 import { recordName } from "./tables";
 
-const OUTCOMES: Record<Outcome, string> = { WON: "won", AGREED: "agrees", LOST: "lost", EMPTY: "is empty" };
+const OUTCOMES: Record<Outcome, string> = {
+  WON: "won",
+  AGREED: "agrees",
+  LOST: "lost",
+  EMPTY: "is empty",
+  OVERRIDDEN: "overridden",
+};
 
 /** One record: every source's value side by side, which won and why, and its details. */
 @Component({
