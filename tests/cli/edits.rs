@@ -126,6 +126,22 @@ fn a_correction_is_written_as_the_source_spells_its_values() {
 }
 
 #[test]
+fn dates_that_lost_their_format_or_were_all_misread_are_no_edits() {
+    let source = "Id,Due\nA1,05/03/2025\nA2,06/03/2025\nA3,25/03/2025\nA4,07/03/2025\nA5,26/03/2025\n";
+    let (sandbox, serials) = learned(source, "Id,Due\nA1,45721\nA2,45722\nA3,45741\nA4,45723\nA5,45743\n");
+    assert_eq!(
+        (operations(&serials), applied(&sandbox, source).1),
+        ("1 updatedCells".into(), source.replace("26/03", "27/03"))
+    );
+
+    let one = source.replace("05/03/2025", "2025-05-03");
+    assert_eq!(operations(&learned(source, &one).1), "1 updatedCells");
+    let all = learned(source, &one.replace("06/03/2025", "2025-06-03").replace("07/03/2025", "2025-07-03")).1;
+    assert_eq!(operations(&all), "");
+    assert_mentions(&all["warnings"], &["In `Due`, 3 cells"]);
+}
+
+#[test]
 fn a_copy_of_the_bare_source_adds_to_the_edits_and_one_of_the_working_data_can_take_one_back() {
     let (sandbox, _) = learned(MARCH, &MARCH.replace("N.Y.", "New York").replace("Leeds", "Ripon"));
     sandbox.write("b.csv", MARCH.replace("Hull", "Goole"));

@@ -1,37 +1,21 @@
 //! Works out what a person did to a source, from the working copy that they saved.
 
-use std::cmp::Reverse;
-
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::finder::Source;
 use super::leftovers::{pair_leftovers, unpaired};
-use super::spreadsheet::Saving;
-use super::{Cells, EditError, Operation, Style, Value};
+use super::pair::Pair;
+use super::{Cells, EditError, Operation, Value};
 use crate::compare::{Alignment, CompareOptions, unequal};
 use crate::master::Draft;
 use crate::profile::{Dataset, TypedColumn};
 use crate::propose::settle_formats;
-use crate::table::{Column, NO_ROW, Row};
-use crate::values::{BaseType, DateOrder, DecimalMark};
+use crate::table::{NO_ROW, Row};
+use crate::values::BaseType;
+use crate::wording::count;
 use crate::{Engine, Result, Settings, names};
-
-/// Paired rows from which a copy's decimal mark and date order are told, where its own cells do not say.
-const ROWS_ASKED: usize = 500;
-
-/// A column that both files have.
-pub(super) struct Pair {
-    positions: [usize; 2],
-    pub cells: [Column; 2],
-    pub saving: Saving,
-    pub is_key: bool,
-    /// Whether its values mostly differ, so that two rows seldom share one by chance.
-    pub is_telling: bool,
-    /// The width of the source's codes, if the copy has lost their leading zeros.
-    padding: Option<usize>,
-}
 
 #[derive(Default)]
 pub(super) struct Diff {
@@ -39,6 +23,7 @@ pub(super) struct Diff {
     pub key: Vec<String>,
     /// Each with its row in the source.
     pub operations: Vec<(Operation, Option<Row>)>,
+    pub warnings: Vec<String>,
 }
 
 /// How the copy's first row must be read, if it was not read as the source's was.
@@ -127,10 +112,9 @@ impl Diff {
         }
         pair_leftovers(&pairs, &mut partner, copy.rows(), &doubted)?;
         engine.start("Comparing cells")?;
-        let mut diff = Self { key: source.dataset.ids(&key), operations: Vec::new() };
+        let mut diff = Self { key: source.dataset.ids(&key), ..Self::default() };
         let added = diff.columns(source, &copy, &pairs);
-        Rows { source, copy: &copy, pairs: &pairs, added: &added, key: &key }
-            .describe(partner, &mut diff.operations)?;
+        Rows { source, copy: &copy, pairs: &pairs, added: &added, key: &key }.describe(partner, &mut diff)?;
         Ok(diff)
     }
 
@@ -179,76 +163,6 @@ fn is_rounded(ours: &TypedColumn, theirs: &TypedColumn) -> bool {
             || (ours.values.extent.digits > 15 && theirs.statistics.distinct < theirs.statistics.filled))
 }
 
-impl Pair {
-    fn new(files: [&Dataset; 2], positions: [usize; 2], is_key: bool, partner: &[Row]) -> Result<Self> {
-        let [ours, theirs] = [0, 1].map(|side| &files[side].columns[positions[side]]);
-        let rows = partner
-            .iter()
-            .positions(|&row| row != NO_ROW)
-            .take(ROWS_ASKED)
-            .map(|row| row as Row)
-            .collect_vec();
-        let before = ours.raw.take(&rows)?.to_strings()?;
-        let after =
-            theirs.raw.take(&rows.iter().map(|&row| partner[row as usize]).collect_vec())?.to_strings()?;
-
-        let source = Style::of(ours);
-        // The copy is read as the source's type, whatever a person has typed into it.
-        let copy = Style::plain(if ours.tally.values == 0 { theirs.values.matches_as } else { source.base });
-        let marks = match theirs.tally.own_mark().or(files[1].decimal_mark) {
-            Some(mark) => vec![mark],
-            None if source.base == BaseType::Decimal => {
-                vec![source.mark, DecimalMark::Point, DecimalMark::Comma]
-            }
-            None => vec![source.mark],
-        };
-        let orders = match theirs.tally.own_order().or(files[1].date_order) {
-            Some(order) => vec![Some(order)],
-            None if source.base.is_date() => {
-                vec![source.order, Some(DateOrder::DayFirst), Some(DateOrder::MonthFirst)]
-            }
-            None => vec![source.order],
-        };
-        let narrow = encoding_rs::Encoding::for_label(files[1].file.reading.encoding.as_bytes());
-        // A file of ASCII alone may have been saved in any encoding.
-        let narrow = narrow
-            .filter(|encoding| encoding.output_encoding() != encoding_rs::UTF_8)
-            .or(theirs.raw.is_ascii()?.then_some(encoding_rs::WINDOWS_1252));
-        let savings = marks.into_iter().cartesian_product(orders);
-        let savings = savings.map(|(mark, order)| Saving {
-            source: source.clone(),
-            copy: copy.read_as(mark, order),
-            narrow,
-        });
-        let explained = |saving: &Saving| {
-            before.iter().zip(&after).filter(|(before, after)| saving.explains(before, after)).count()
-        };
-        let is_vague = |saving: &Saving| saving.copy.order.is_none() && theirs.tally.order_is_open();
-        let saving = savings.min_by_key(|saving| (is_vague(saving), Reverse(explained(saving))));
-        let (shortest, longest) = ours.statistics.lengths;
-        Ok(Self {
-            positions,
-            cells: [ours.raw.clone(), theirs.raw.clone()],
-            saving: saving.unwrap_or(Saving { source, copy, narrow }),
-            is_key,
-            is_telling: ours.statistics.distinct * 2 > ours.statistics.filled,
-            padding: (ours.tally.padded > 0 && theirs.tally.padded == 0 && shortest == longest)
-                .then_some(longest),
-        })
-    }
-
-    /// A cell of the copy, as the source would have it.
-    fn adopt(&self, text: &str) -> Value {
-        match self.padding {
-            Some(width) if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
-                Value::from(&*format!("{text:0>width$}"))
-            }
-            _ if self.saving.source.base == BaseType::Text => self.saving.copy.value(text),
-            _ => self.saving.source.adopt(&self.saving.copy.value(text)),
-        }
-    }
-}
-
 /// Turns paired rows into operations.
 struct Rows<'a> {
     source: &'a Source<'a>,
@@ -262,8 +176,8 @@ struct Rows<'a> {
 type Changes<'a> = HashMap<Row, Vec<(&'a str, Value, Value)>>;
 
 impl Rows<'_> {
-    fn describe(&self, mut partner: Vec<Row>, operations: &mut Vec<(Operation, Option<Row>)>) -> Result<()> {
-        let mut changes = self.changes(&partner)?;
+    fn describe(&self, mut partner: Vec<Row>, Diff { operations, warnings, .. }: &mut Diff) -> Result<()> {
+        let mut changes = self.changes(&partner, warnings)?;
         self.unpair_clashing_keys(&mut changes, &mut partner)?;
         let deleted = partner.iter().positions(|&row| row == NO_ROW).map(|row| row as Row).collect_vec();
         let changed: HashSet<Row> = deleted.iter().chain(changes.keys()).copied().collect();
@@ -299,27 +213,30 @@ impl Rows<'_> {
         Ok(())
     }
 
-    fn changes(&self, partner: &[Row]) -> Result<Changes<'_>> {
-        let column = |pair: &Pair| -> Result<Vec<_>> {
-            let [ours, theirs] = &pair.cells;
-            let rows = unequal(ours, theirs, partner, |before, after| pair.saving.explains(before, after))?;
+    fn changes(&self, partner: &[Row], warnings: &mut Vec<String>) -> Result<Changes<'_>> {
+        let column = |pair: &Pair| -> Result<(Vec<_>, Option<String>)> {
+            let ([ours, theirs], own) = (&pair.cells, &self.source.dataset.columns[pair.positions[0]]);
+            let mut rows =
+                unequal(ours, theirs, partner, |before, after| pair.saving.explains(before, after))?;
+            let misread = pair.excuse_misread(&mut rows, partner)?;
+            let warning = format!(
+                "In `{}`, {} changed as a spreadsheet of another country would misread them, and are no edits",
+                own.name,
+                count(misread, "cell")
+            );
             let after = theirs
                 .take(&rows.iter().map(|&row| partner[row as usize]).collect_vec())?
                 .map_rows(|text| pair.adopt(text))?;
-            let id = self.source.dataset.columns[pair.positions[0]].id.as_str();
-            let cells = self.source.values(pair.positions[0], &rows)?.into_iter().zip(after);
-            Ok(rows
-                .into_iter()
-                .zip(cells)
+            let cells = rows.iter().zip(self.source.values(pair.positions[0], &rows)?.into_iter().zip(after));
+            let cells = cells
                 .filter(|(_, (from, to))| from != to)
-                .map(|(row, (from, to))| (row, (id, from, to)))
-                .collect())
+                .map(|(&row, (from, to))| (row, (own.id.as_str(), from, to)));
+            Ok((cells.collect(), (misread > 0).then_some(warning)))
         };
         let mut changes = Changes::default();
-        for (row, change) in
-            self.pairs.par_iter().map(column).collect::<Result<Vec<_>>>()?.into_iter().flatten()
-        {
-            changes.entry(row).or_default().push(change);
+        for (cells, warning) in self.pairs.par_iter().map(column).collect::<Result<Vec<_>>>()? {
+            cells.into_iter().for_each(|(row, change)| changes.entry(row).or_default().push(change));
+            warnings.extend(warning);
         }
         Ok(changes)
     }

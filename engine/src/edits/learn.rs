@@ -36,6 +36,8 @@ pub struct Learned {
     pub inconsistent: u64,
     /// Earlier edits that the copy lacks and that still apply, because it has few of the others either.
     pub kept: u64,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 /// What an edit is about. Two edits with one place are one edit.
@@ -130,10 +132,11 @@ impl Engine {
             let is_there = edits.key.iter().all(|id| edits.columns.contains(id));
             let known = Some(edits.key.as_slice()).filter(|_| key.is_empty() && is_there);
             let diff = Diff::new(self, &source, copy, known.unwrap_or(key), settings)?;
-            let mut learned = Learned { key: diff.key.clone(), ..Learned::default() };
+            let mut learned =
+                Learned { key: diff.key.clone(), warnings: diff.warnings, ..Learned::default() };
             let cycle = round.cycle;
             edits.key = diff.key;
-            edits.begin(round);
+            edits.begin(Round { warnings: learned.warnings.clone(), ..round });
 
             let (mut seen, mut gone) = (HashSet::default(), HashSet::default());
             for (operation, row) in diff.operations {
@@ -264,6 +267,9 @@ impl Edits {
             [only] => parts.push(format!("Drop the edit: {}", only.operation.description())),
             many => parts.push(format!("{} dropped", count(many.len(), "edit"))),
         }
-        if parts.is_empty() { "No change".to_owned() } else { parts.join("; ") }
+        if parts.is_empty() {
+            parts.push("No change".to_owned());
+        }
+        parts.iter().chain(self.round(round).into_iter().flat_map(|round| &round.warnings)).join("; ")
     }
 }

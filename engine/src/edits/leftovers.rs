@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Style;
-use super::diff::Pair;
+use super::pair::Pair;
 use crate::Result;
 use crate::table::{Loaded, NO_ROW, Row};
 use crate::values::canonical;

@@ -51,6 +51,9 @@ pub struct Round {
     pub by: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub note: String,
+    /// What in its working copy was taken for a spreadsheet's doing, though a person could have done it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// All that was ever done to one cell, row or column.

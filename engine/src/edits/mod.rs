@@ -13,6 +13,7 @@ mod leftovers;
 mod log;
 mod operation;
 mod outcome;
+mod pair;
 mod rules;
 mod spreadsheet;
 mod style;

@@ -81,24 +81,72 @@ impl Saving {
                 || (after.matches(':').count() == 1
                     && (TimeDelta::zero()..TimeDelta::minutes(1)).contains(&lost))
         };
-        let ours = moments(before, self.source.order);
+        let (ours, serial) = (moments(before, self.source.order), self.copy.serial(after));
         ours.iter().any(Option::is_some)
-            && moments(after, self.copy.order)
+            && moments(serial.as_deref().unwrap_or(after), self.copy.order)
                 .into_iter()
                 .flatten()
                 .any(|theirs| ours.iter().flatten().any(|&ours| is_same(ours, theirs)))
     }
 
-    /// Line breaks change with the system, and a character that the encoding lacks becomes `?`.
+    /// Line breaks change with the system. A character that the encoding lacks becomes `?`, and one
+    /// that was read in the wrong encoding becomes `\u{fffd}` or several others.
     fn is_same_text(&self, before: &str, after: &str) -> bool {
         let is_lost = |symbol: char| {
             self.narrow.is_some_and(|encoding| encoding.encode(symbol.encode_utf8(&mut [0; 4])).2)
         };
+        let is_kept = |symbol: char, other: char| {
+            other == symbol
+                || (other == '?' && is_lost(symbol))
+                || (other == '\u{fffd}' && !symbol.is_ascii())
+        };
         let mut theirs = after.chars().filter(|&symbol| symbol != '\r');
         let mut ours = before.chars().filter(|&symbol| symbol != '\r');
-        ours.all(|symbol| {
-            theirs.next().is_some_and(|other| other == symbol || (other == '?' && is_lost(symbol)))
-        }) && theirs.next().is_none()
+        (ours.all(|symbol| theirs.next().is_some_and(|other| is_kept(symbol, other)))
+            && theirs.next().is_none())
+            || (!before.is_ascii()
+                && encoding_rs::WINDOWS_1252.decode_without_bom_handling(before.as_bytes()).0 == after)
+    }
+
+    /// What a spreadsheet of another country would wrongly take a cell for: a plain decimal, or the
+    /// end of an ISO date. A person could type the same, so it takes a whole column to tell.
+    pub fn misreadings(&self, before: &str) -> Vec<String> {
+        let own = self.source.read(before).filter(|_| self.source.base != BaseType::Text);
+        let number = |mark| Style::plain(BaseType::Decimal).read_as(mark, None).read(before);
+        let day = |text: &str, order| {
+            Style::plain(BaseType::Date).read_as(self.source.mark, Some(order)).read(text)
+        };
+        let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+        let mut all = Vec::from_iter(
+            [DecimalMark::Point, DecimalMark::Comma]
+                .into_iter()
+                .filter_map(number)
+                .filter(|read| !read.contains('.') && before.contains([',', '.'])),
+        );
+        all.extend(
+            orders.iter().filter_map(|&order| day(before, order)).filter(|_| self.source.order.is_some()),
+        );
+        // `Apr-21` and `1-2` become a day of the year in which the file was opened.
+        if let Some(mark) = before.chars().find(|mark| "-/".contains(*mark)).filter(|_| before.len() <= 7) {
+            let in_leap_year = orders.iter().filter_map(|&order| day(&format!("{before}{mark}2000"), order));
+            all.extend(in_leap_year.filter_map(|iso| iso.get("2000".len()..).map(str::to_owned)));
+        }
+        all.retain(|read| {
+            !read.is_empty() && own.as_deref().is_none_or(|own| !crate::values::agree(own, read))
+        });
+        all
+    }
+
+    pub fn is_misread(&self, before: &str, after: &str) -> bool {
+        let misreadings = self.misreadings(before);
+        let as_day = |order| Style::plain(BaseType::Date).read_as(self.copy.mark, Some(order)).read(after);
+        let days = [DateOrder::DayFirst, DateOrder::MonthFirst]
+            .map(|order| as_day(self.copy.order.unwrap_or(order)));
+        let number = Style::plain(BaseType::Decimal).read(after);
+        misreadings.iter().any(|read| {
+            number.as_ref() == Some(read)
+                || days.iter().flatten().any(|day| day.ends_with(read) && read.contains('-'))
+        })
     }
 }
 
@@ -179,11 +227,24 @@ mod tests {
             ("true", "TRUE"),
             ("Łódź", "?ód?"),
             ("a\r\nb", "a\nb"),
+            ("Zürich", "ZÃ¼rich"),
+            ("Zürich", "Z\u{fffd}rich"),
         ];
         for (before, after) in cases {
             assert!(saving(BaseType::Text).explains(before, after), "{before} to {after}");
         }
         assert!(saving(BaseType::Decimal).explains("(1,234.50)", "-1234.5"));
+    }
+
+    #[test]
+    fn what_a_spreadsheet_of_another_country_takes_a_cell_for_is_known() {
+        let mut dates = saving(BaseType::Date);
+        dates.source = dates.source.read_as(DecimalMark::Point, Some(DateOrder::DayFirst));
+        let text = saving(BaseType::Text);
+        assert!(dates.is_misread("05/03/2025", "2025-05-03") && dates.is_misread("Apr-21", "4/21/2027"));
+        assert!(text.is_misread("40,127", "40127") && text.is_misread("1-2", "2027-01-02"));
+        assert!(dates.misreadings("25/03/2025").is_empty() && dates.misreadings("03/03/2025").is_empty());
+        assert!(!dates.is_misread("05/03/2025", "2025-05-04") && !text.is_misread("40,127", "40128"));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::OnceLock;
 
+use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use itertools::Itertools;
 
 use super::Value;
@@ -53,6 +54,8 @@ pub struct Style {
     pub order: Option<DateOrder>,
     /// Whether its numbers have no thousands separators, brackets or symbols.
     is_bare: bool,
+    /// Whether its dates have lost their format, and are a spreadsheet's counts of days.
+    pub has_serials: bool,
     cells: Option<Column>,
     /// A strftime pattern, and whether its letters are capitals.
     pattern: OnceLock<Option<(String, bool)>>,
@@ -65,6 +68,7 @@ impl Style {
             mark: column.format.decimal_mark,
             order: column.format.date_order,
             is_bare: column.tally.plain + column.tally.padded == column.tally.values,
+            has_serials: false,
             cells: Some(column.raw.clone()),
             pattern: OnceLock::new(),
         }
@@ -89,11 +93,23 @@ impl Style {
             BaseType::Decimal if Plain::of(text).is_some_and(Plain::is_padded) => out.push_str(text),
             BaseType::Decimal => drop(number::parse(text, self.mark, &mut out)?),
             BaseType::Date | BaseType::Timestamp => {
-                let moment = date::parse(text)?.under(self.order)?;
+                let moment = date::parse(self.serial(text).as_deref().unwrap_or(text))?.under(self.order)?;
                 moment.write(moment.has_time(), &mut out);
             }
         }
         Some(out)
+    }
+
+    /// The ISO date and time, to the second, of a count of days.
+    pub fn serial(&self, text: &str) -> Option<String> {
+        const SCALE: usize = 20;
+        let mut plain = String::new();
+        number::parse(text, self.mark, &mut plain).filter(|_| self.has_serials)?;
+        let (days, unit) = (Plain::of(&plain)?.units(SCALE)?, 10i128.pow(SCALE as u32));
+        let seconds =
+            TimeDelta::try_seconds(((days.checked_mul(86_400)? + unit / 2) / unit).try_into().ok()?)?;
+        let start = NaiveDate::from_ymd_opt(1899, 12, 30)?.and_time(NaiveTime::MIN);
+        Some(start.checked_add_signed(seconds)?.format("%Y-%m-%dT%H:%M:%S").to_string())
     }
 
     pub fn value(&self, text: &str) -> Value {

@@ -131,12 +131,12 @@ struct Signature {
 impl Signature {
     fn round(&self, cycle: u32, source: String) -> Round {
         Round {
-            id: 0,
             cycle,
             source,
             at: chrono::SubsecRound::trunc_subsecs(chrono::Utc::now(), 0),
             by: self.by.clone(),
             note: self.note.clone(),
+            ..Round::default()
         }
     }
 }
@@ -245,6 +245,7 @@ fn learn(context: &Context, arguments: &Learn) -> Result<Outcome> {
         arguments.signature.round(cycle, file_name(&arguments.source)),
         &settings,
     )?;
+    warnings.extend(learned.warnings.iter().cloned());
     if learned.deleted_rows * 2 > source.rows() as u64 {
         warnings.push(format!(
             "The copy lacks {} of {}. Was it saved under a filter, or made from another file?",

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use converge_engine::master::{AttributeId, DatasetRecipe, Recipe};
 use converge_engine::merge::{
-    Alternatives, AttributeReport, Choices, DatasetReport, JoinCandidate, JoinChoice, Merge, MergeReport,
-    Plan, Problem, ProblemKind,
+    Alternatives, AttributeReport, Choices, ColumnReport, DatasetReport, JoinCandidate, JoinChoice, Merge,
+    MergeReport, Plan, Problem, ProblemKind,
 };
 use converge_engine::profile::Dataset;
 use converge_engine::{Engine, Settings};
@@ -121,20 +121,14 @@ impl App {
             }
             if let Ok(earlier) = base.dataset(stored.id) {
                 let is_untouched = matches!(how, Plan::Follow(_));
-                // The old reasons hold counts, which are no longer true once this or an earlier dataset has other rows.
                 has_new_data |= !stored.has_data_of(&base.datasets[earlier]);
-                if has_new_data {
-                    merge.report.datasets[position]
-                        .supersedes
-                        .clone_from(&base.report.datasets[earlier].supersedes);
-                    continue;
-                }
                 keep_reasons(
                     &mut merge.report.datasets[position],
                     &base.report.datasets[earlier],
                     is_untouched,
+                    has_new_data,
                 );
-                if is_untouched || !plan.lists_joins {
+                if (is_untouched || !plan.lists_joins) && !has_new_data {
                     merge.report.datasets[position].join_candidates =
                         kept_candidates(&merge.report, &base.report, earlier);
                 }
@@ -174,25 +168,31 @@ fn unfillable(choices: &Choices, entry: &DatasetRecipe) -> impl Iterator<Item = 
     })
 }
 
-/// A rebuild only knows that the recipe says so. Where nothing changed, the first reason still stands.
-fn keep_reasons(new: &mut DatasetReport, old: &DatasetReport, is_untouched: bool) {
-    if new.profile.primary_key == old.profile.primary_key && new.profile.rows == old.profile.rows {
+/// A rebuild only knows that the recipe says so. Where the counts are as they were, the first reason still stands.
+fn keep_reasons(new: &mut DatasetReport, old: &DatasetReport, is_untouched: bool, has_new_data: bool) {
+    let has_same_rows = new.profile.rows == old.profile.rows;
+    if new.profile.primary_key == old.profile.primary_key && has_same_rows && !has_new_data {
         new.profile.key_candidates.clone_from(&old.profile.key_candidates);
     }
-    if let Some((new, old)) = new
-        .join
-        .as_mut()
-        .zip(old.join.as_ref())
-        .filter(|(new, old)| (&new.columns, new.matched_rows) == (&old.columns, old.matched_rows))
+    let joins = new.join.as_mut().zip(old.join.as_ref()).filter(|_| has_same_rows);
+    if let Some((new, old)) =
+        joins.filter(|(new, old)| (&new.columns, new.matched_rows) == (&old.columns, old.matched_rows))
     {
         new.reason.clone_from(&old.reason);
     }
-    if is_untouched {
+    if !is_untouched {
+        return;
+    }
+    new.supersedes.clone_from(&old.supersedes);
+    if !has_new_data {
         new.profile.warnings.clone_from(&old.profile.warnings);
-        new.supersedes.clone_from(&old.supersedes);
-        for (new, old) in new.profile.columns.iter_mut().zip(&old.profile.columns) {
-            new.mapping.evidence.reason.clone_from(&old.mapping.evidence.reason);
-            new.mapping.doubt.clone_from(&old.mapping.doubt);
+    }
+    let counts = |column: &ColumnReport| (column.mapping.evidence.compared, column.mapping.evidence.agreeing);
+    for column in &mut new.profile.columns {
+        let same = old.profile.columns.iter().find(|old| old.profile.id == column.profile.id);
+        if let Some(old) = same.filter(|old| !has_new_data || counts(old) == counts(column)) {
+            column.mapping.evidence.reason.clone_from(&old.mapping.evidence.reason);
+            column.mapping.doubt.clone_from(&old.mapping.doubt);
         }
     }
 }
