@@ -53,6 +53,11 @@ export const routes: Routes = [
         title: "Master",
         loadComponent: async () => (await import("./master/master-page")).MasterPage,
       },
+      {
+        path: "edits",
+        title: "Edits",
+        loadComponent: async () => (await import("./edits/edits-page")).EditsPage,
+      },
       compare,
     ],
   },

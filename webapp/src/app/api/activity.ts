@@ -19,7 +19,7 @@ export interface Task {
 export const isUnfinished = (job: Pick<JobStatusFragment, "state">): boolean =>
   job.state === "QUEUED" || job.state === "RUNNING";
 
-/** Carries out changes, jobs and downloads, and keeps the list that the job indicator shows. None rejects. */
+/** Carries out changes, jobs and downloads, and keeps the list that the job indicator shows. */
 @Injectable({ providedIn: "root" })
 export class Activity {
   readonly tasks = signal<readonly Task[]>([]);
@@ -27,6 +27,8 @@ export class Activity {
   private readonly api = inject(Api);
   private readonly connection = inject(Connection);
   private readonly followed = new Map<string, Promise<boolean>>();
+  /** The jobs whose progress and outcome a page shows by itself. */
+  private readonly claimed = new Set<string>();
 
   /** Runs a mutation, and then every query again. If it fails, says so under `title` and gives undefined. */
   async change<Data, Variables>(
@@ -56,6 +58,39 @@ export class Activity {
     return outcome;
   }
 
+  /**
+   * Waits for a job that the caller shows by itself, and gives the version of the master that has its change.
+   * It rejects with the job's failure, where the methods above report theirs.
+   */
+  async outcome(first: JobStatusFragment, onProgress?: (job: JobStatusFragment) => void): Promise<number> {
+    this.claimed.add(first.id);
+    this.dismiss(first.id);
+    let job: JobStatusFragment | undefined = first;
+    try {
+      while (job && isUnfinished(job)) {
+        onProgress?.(job);
+        job = await this.poll(first.id);
+      }
+    } finally {
+      this.connection.refresh();
+    }
+    if (job?.state === "SUCCEEDED") return job.version ?? 0;
+    throw new Failure(job?.error?.code ?? "NOT_FOUND", job?.error?.message ?? "Its entity has been deleted");
+  }
+
+  /** The same for a mutation whose field is aliased `job`. */
+  async carryOut<Variables>(
+    operation: Operation<{ job: JobStatusFragment }, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<number> {
+    return this.outcome((await this.api.request(operation, variables)).job);
+  }
+
+  /** Shows a job that was found running, unless it analyses a draft or a page shows it already. */
+  notice(job: JobStatusFragment): void {
+    if (isUnfinished(job) && job.kind !== "ANALYSE" && !this.claimed.has(job.id)) void this.follow(job);
+  }
+
   /** Saves an `exportUrl` or a `downloadUrl` under the name that the server gives it. */
   async download(path: string): Promise<void> {
     const stop = new AbortController();
@@ -77,6 +112,7 @@ export class Activity {
 
   /** Adds a task, or replaces the one with its id. */
   show(task: Task): void {
+    if (this.claimed.has(task.id)) return;
     this.tasks.update((tasks) =>
       tasks.some(({ id }) => id === task.id)
         ? tasks.map((shown) => (shown.id === task.id ? task : shown))

@@ -10,9 +10,12 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { BytesPipe, CountPipe, MomentPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
+import { ArrivalList } from "../versions/arrival-list";
+import { VersionsTab } from "../versions/versions-tab";
+import { WorkingRows } from "../working/working-rows";
 import { DatasetDescription } from "./dataset-description";
 import { DatasetMenu } from "./dataset-menu";
-import { DatasetDetails, DatasetRejects, DatasetRows } from "./dataset-tables";
+import { DatasetDetails, DatasetRejects } from "./dataset-tables";
 import { joinWords } from "./join-words";
 import { LeftOutLines } from "./left-out-lines";
 
@@ -20,13 +23,13 @@ import { LeftOutLines } from "./left-out-lines";
 @Component({
   selector: "cv-dataset-page",
   imports: [
+    ArrivalList,
     BytesPipe,
     CountPipe,
     DatasetDescription,
     DatasetDetails,
     DatasetMenu,
     DatasetRejects,
-    DatasetRows,
     Icon,
     LeftOutLines,
     Loaded,
@@ -34,6 +37,8 @@ import { LeftOutLines } from "./left-out-lines";
     NotFound,
     Prose,
     RouterLink,
+    VersionsTab,
+    WorkingRows,
   ],
   templateUrl: "./dataset-page.html",
   styles: `
@@ -79,6 +84,7 @@ export class DatasetPage {
   protected readonly tabs = computed(() =>
     [
       { name: "rows", label: "Rows", count: this.shown()?.rowCount ?? 0 },
+      { name: "versions", label: "Versions", count: this.shown()?.version?.number ?? 1 },
       { name: "details", label: "Details", count: this.shown()?.detailCount ?? 0 },
       { name: "rejects", label: "Rejects", count: this.shown()?.rejects.totalCount ?? 0 },
     ].filter(({ name, count }) => name === "rows" || count > 0),

@@ -1,38 +1,11 @@
 // The tabs of a dataset's page that are tables.
 
 import { ChangeDetectionStrategy, Component, computed, input } from "@angular/core";
-import { DatasetDetailsDocument, DatasetRejectsDocument, DatasetRowsDocument } from "../api/generated";
+import { DatasetDetailsDocument, DatasetRejectsDocument } from "../api/generated";
 import { query } from "../api/query";
 import { DataGrid } from "../grid/data-grid";
 import { GridView } from "../grid/grid-view";
 import { rowTable, type Table } from "../grid/table";
-
-@Component({
-  selector: "cv-dataset-rows",
-  imports: [DataGrid],
-  template: `<cv-data-grid label="Rows" [query]="answer" [table]="table()" [view]="view" />`,
-  changeDetection: ChangeDetectionStrategy.OnPush,
-})
-export class DatasetRows {
-  readonly id = input.required<string>();
-  readonly key = input.required<readonly string[]>();
-
-  protected readonly view = new GridView();
-  protected readonly answer = query(DatasetRowsDocument, () => ({
-    id: this.id(),
-    search: this.view.search(),
-    ...this.view.window(),
-  }));
-  protected readonly table = computed((): Table | undefined => {
-    const rows = this.answer.value()?.dataset?.rows;
-    if (!rows) return undefined;
-    const table = rowTable(rows);
-    return {
-      ...table,
-      columns: table.columns.map((column) => ({ ...column, isKey: this.key().includes(column.name) })),
-    };
-  });
-}
 
 @Component({
   selector: "cv-dataset-details",

@@ -12,6 +12,7 @@ import { Loaded } from "../ui/loaded";
 import { BytesPipe, CountPipe, MomentPipe } from "../ui/pipes";
 import { Popover } from "../ui/popover";
 import { Prose } from "../ui/prose";
+import { ArrivalList } from "../versions/arrival-list";
 import { DatasetDescription } from "./dataset-description";
 import { DatasetMenu } from "./dataset-menu";
 import { DropZone } from "./drop-zone";
@@ -25,6 +26,7 @@ const POLL_MILLISECONDS = 500;
 @Component({
   selector: "cv-datasets-page",
   imports: [
+    ArrivalList,
     BytesPipe,
     CountPipe,
     DatasetDescription,

@@ -3,7 +3,10 @@ import { Activity } from "../api/activity";
 import { AcceptDraftDocument, DiscardDraftDocument, type WaitingDraftFragment } from "../api/generated";
 import { Questions } from "../ui/question";
 
-type Draft = Pick<WaitingDraftFragment, "id" | "fileName" | "isChange">;
+type Draft = Pick<WaitingDraftFragment, "id" | "fileName" | "isChange" | "isVersion">;
+
+export const isNewDataset = ({ isChange, isVersion }: Pick<Draft, "isChange" | "isVersion">): boolean =>
+  !isChange && !isVersion;
 
 /** What can be done with a draft without opening it. */
 @Injectable({ providedIn: "root" })
@@ -30,10 +33,11 @@ export class Drafts {
     forget(drafts);
   }
 
-  confirmDiscard({ fileName, isChange }: Draft): Promise<boolean> {
+  confirmDiscard({ fileName, isChange, isVersion }: Draft): Promise<boolean> {
+    const hasFile = isVersion || !isChange;
     return this.questions.confirm({
-      heading: isChange ? "Discard these changes?" : "Discard this file?",
-      text: isChange
+      heading: hasFile ? "Discard this file?" : "Discard these changes?",
+      text: !hasFile
         ? `\`${fileName}\` stays in the master as it is.`
         : `The upload of \`${fileName}\` and your choices about it are dropped. The master does not change.`,
       action: "Discard",

@@ -1,30 +1,19 @@
-import {
-  ChangeDetectionStrategy,
-  Component,
-  type ElementRef,
-  inject,
-  input,
-  signal,
-  viewChild,
-} from "@angular/core";
+import { ChangeDetectionStrategy, Component, type ElementRef, inject, input, viewChild } from "@angular/core";
 import { Upload } from "lucide";
 import { Access } from "../api/access";
+import { FileDrop } from "../ui/file-drop";
 import { Icon } from "../ui/icon";
+import { Arrivals } from "../versions/arrivals";
+import { FileSorter } from "../versions/file-sorter";
 import { Uploads } from "./uploads";
 
 /** Takes files that are chosen, or dropped anywhere on the page. */
 @Component({
   selector: "cv-drop-zone",
-  imports: [Icon],
+  imports: [FileDrop, Icon],
   templateUrl: "./drop-zone.html",
   styleUrl: "./drop-zone.css",
-  host: {
-    "[class.first]": "isFirst()",
-    "(document:dragenter)": "enter($event, 1)",
-    "(document:dragleave)": "enter($event, -1)",
-    "(document:dragover)": "hover($event)",
-    "(document:drop)": "drop($event)",
-  },
+  host: { "[class.first]": "isFirst()" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class DropZone {
@@ -36,31 +25,18 @@ export class DropZone {
 
   protected readonly Upload = Upload;
   protected readonly access = inject(Access);
-  /** How many elements the dragged files are over. They enter the next before they leave the last. */
-  protected readonly depth = signal(0);
+  private readonly sorter = inject(FileSorter);
+  private readonly arrivals = inject(Arrivals);
   private readonly uploads = inject(Uploads);
   private readonly description = viewChild.required<ElementRef<HTMLInputElement>>("description");
 
-  protected enter(event: DragEvent, by: number): void {
-    if (hasFiles(event) && this.access.canWrite()) this.depth.update((depth) => Math.max(depth + by, 0));
-  }
-
-  protected hover(event: DragEvent): void {
-    if (hasFiles(event)) event.preventDefault();
-  }
-
-  protected drop(event: DragEvent): void {
-    if (!hasFiles(event)) return;
-    event.preventDefault();
-    this.depth.set(0);
-    if (this.access.canWrite()) this.add(event.dataTransfer?.files);
-  }
-
-  protected add(files: FileList | null | undefined): void {
-    const description = this.description().nativeElement;
-    this.uploads.add(this.entity(), [...(files ?? [])], description.value.trim());
+  protected async add(list: FileList | null | undefined): Promise<void> {
+    const [entity, description] = [this.entity(), this.description().nativeElement];
+    const sorted = await this.sorter.sort(entity, [...(list ?? [])]);
+    if (!sorted) return;
+    const added = sorted.filter(({ dataset }) => !dataset).map(({ file }) => file);
+    this.uploads.add(entity, added, description.value.trim());
+    for (const { file, dataset } of sorted) if (dataset) this.arrivals.send({ entity, id: dataset }, file);
     description.value = "";
   }
 }
-
-const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes("Files") ?? false;

@@ -112,7 +112,7 @@ export class Uploads {
 }
 
 /** A browser reports a dropped folder, or a file that has gone, as a lost connection once it is sent. */
-async function expectReadable(file: File): Promise<void> {
+export async function expectReadable(file: File): Promise<void> {
   try {
     await (file.size > 0 ? file.slice(0, 1) : file).arrayBuffer();
   } catch {

@@ -7,7 +7,7 @@ import { Bar } from "../ui/bar";
 import { Icon } from "../ui/icon";
 import { BytesPipe, CountPipe, SharePipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
-import { Drafts } from "./drafts";
+import { Drafts, isNewDataset } from "./drafts";
 import { type Upload, Uploads } from "./uploads";
 
 /** The files that are not in the master yet: drafts in the order of their review, and then uploads. */
@@ -21,6 +21,8 @@ import { type Upload, Uploads } from "./uploads";
 })
 export class WaitingList {
   readonly drafts = input.required<readonly WaitingDraftFragment[]>();
+  /** The datasets of which a draft may be the next version. */
+  readonly datasets = input.required<readonly { id: string; name: string }[]>();
   readonly uploads = input.required<readonly Upload[]>();
   /** How many older drafts are not among `drafts`. */
   readonly unlisted = input(0);
@@ -31,13 +33,17 @@ export class WaitingList {
   protected readonly sender = inject(Uploads);
   /** A file that could not be analysed needs a person first. */
   protected readonly acceptable = computed(() =>
-    this.drafts().filter(({ isChange, status }) => !isChange && status !== "FAILED"),
+    this.drafts().filter((draft) => isNewDataset(draft) && draft.status !== "FAILED"),
   );
   protected readonly isBusy = computed(
     () =>
       this.uploads().some(({ failure }) => !failure) ||
       this.drafts().some(({ id }) => this.actions.accepting().includes(id)),
   );
+
+  protected nameOf({ datasetId }: WaitingDraftFragment): string {
+    return this.datasets().find(({ id }) => id === datasetId)?.name ?? "a dataset";
+  }
 
   protected async discard(draft: WaitingDraftFragment): Promise<void> {
     if (await this.actions.confirmDiscard(draft)) await this.actions.discard(draft);

@@ -8,7 +8,7 @@ import {
   untracked,
 } from "@angular/core";
 import { Router, RouterLink, RouterOutlet } from "@angular/router";
-import { Activity, isUnfinished } from "../api/activity";
+import { Activity } from "../api/activity";
 import { EntityFrameDocument } from "../api/generated";
 import { query } from "../api/query";
 import { NotFound } from "../shell/not-found";
@@ -41,8 +41,11 @@ import { CountPipe } from "../ui/pipes";
             <a
               [routerLink]="tab.toLowerCase()"
               [attr.aria-current]="tab.toLowerCase() === section() ? 'page' : null"
-              >{{ tab }}</a
-            >
+              >{{ tab }}
+              @if (tab === "Edits" && entity.editCounts.waiting; as waiting) {
+                <span class="badge warn">{{ waiting | count }}<span class="unseen"> to review</span></span>
+              }
+            </a>
           }
         </nav>
         <router-outlet />
@@ -59,6 +62,7 @@ import { CountPipe } from "../ui/pipes";
       gap: 0 var(--s4);
     }
     nav {
+      position: relative;
       margin: var(--s1) 0 var(--s4);
     }
   `,
@@ -67,7 +71,7 @@ import { CountPipe } from "../ui/pipes";
 export class EntityFrame {
   readonly entity = input.required<string>();
 
-  protected readonly tabs = ["Datasets", "Mappings", "Master", "Compare", "History", "Settings"];
+  protected readonly tabs = ["Datasets", "Mappings", "Master", "Edits", "Compare", "History", "Settings"];
   protected readonly answer = query(EntityFrameDocument, () => ({ id: this.entity() }));
   protected readonly shown = computed(() => {
     const entity = this.answer.value()?.entity;
@@ -89,11 +93,10 @@ export class EntityFrame {
       title.subject.set(this.shown()?.name ?? "");
       onCleanup(() => title.subject.set(""));
     });
-    // Jobs from before a reload, or from someone else. A draft's analysis shows on the draft's own page.
+    // Jobs from before a reload, or from someone else.
     effect(() => {
-      const analyses = new Set(this.shown()?.drafts.nodes.map(({ job }) => job?.id));
-      const jobs = this.shown()?.jobs.nodes.filter((job) => isUnfinished(job) && !analyses.has(job.id));
-      untracked(() => jobs?.toReversed().forEach((job) => void activity.follow(job)));
+      const jobs = this.shown()?.jobs.nodes;
+      untracked(() => jobs?.toReversed().forEach((job) => activity.notice(job)));
     });
   }
 }

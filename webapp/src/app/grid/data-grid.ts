@@ -24,10 +24,11 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { SearchBox } from "../ui/search-box";
 import { contains, matches } from "../ui/text";
+import type { CellCursor } from "./cell-cursor";
 import type { GridView } from "./grid-view";
 import { Pager } from "./pager";
 import { QueryDialog } from "./query-dialog";
-import { nextSort, type Table } from "./table";
+import { cellNotes, nextSort, type Table } from "./table";
 
 /** Enough to overflow any window. Drawing all of 300 columns makes each page take a second. */
 const COLUMNS_AT_ONCE = 60;
@@ -60,6 +61,8 @@ export class DataGrid {
   readonly openable = input(false, { transform: booleanAttribute });
   readonly selected = input("");
   readonly opened = output<string>();
+  /** Makes it a sheet, in which cells take the focus and can be edited. `table` is then the cursor's own. */
+  readonly cursor = input<CellCursor>();
 
   protected readonly icons = { ArrowDown, ArrowUp, Braces, CornerDownRight, Download, KeyRound, SearchX };
   protected readonly activity = inject(Activity);
@@ -88,10 +91,12 @@ export class DataGrid {
 
   protected readonly rows = computed(() => {
     const search = this.search();
-    return (this.table()?.rows ?? []).map(({ id, cells }) => ({
+    return (this.table()?.rows ?? []).map(({ id, cells, isInserted }) => ({
       id,
+      isInserted,
       cells: cells.slice(0, this.reach()).map((cell) => ({
         ...cell,
+        ...cellNotes(cell),
         parts: matches(cell.value ?? "", search),
         otherParts: cell.other ? matches(cell.other, search) : [],
       })),
@@ -113,6 +118,7 @@ export class DataGrid {
   });
 
   constructor() {
+    effect(() => this.cursor()?.attach(() => this.scroller()?.nativeElement.querySelector("tbody")));
     effect(() => {
       this.query().variables();
       this.scroller()?.nativeElement.scrollTo({ top: 0 });
@@ -151,6 +157,7 @@ export class DataGrid {
   }
 
   protected step(event: Event, to: Element | null): void {
+    if (this.cursor()) return;
     event.preventDefault();
     if (to instanceof HTMLElement) to.focus();
   }

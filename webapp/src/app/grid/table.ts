@@ -22,12 +22,18 @@ export interface TableColumn {
 export interface TableRow {
   readonly id: string;
   readonly cells: readonly TableCell[];
+  /** Marks the row as one that an edit inserted. */
+  readonly isInserted?: boolean;
 }
 
 export interface TableCell {
   readonly value: string | null;
   /** Marks the cell as one to look at, and says why. */
   readonly warning?: string;
+  /** Marks the cell as edited, and says what it was and who changed it. Names may stand in backticks. */
+  readonly edit?: string;
+  /** Whether the value is one that was typed, and that the server has yet to take or has refused. */
+  readonly state?: "saving" | "refused";
   /** A second value, shown under the first. Null is an empty one. */
   readonly other?: string | null;
 }
@@ -61,4 +67,14 @@ export function nextSort(sort: readonly Sort[], attribute: string, isAdded: bool
   if (position < 0) return [...kept, { attribute, descending: false }];
   if (kept[position]?.descending) return kept.toSpliced(position, 1);
   return kept.with(position, { attribute, descending: true });
+}
+
+/** A longer value may be cut short, so the pointer shows all of it. */
+const SHORT_VALUE = 40;
+
+/** What a cell says when the pointer rests on it, and to a screen reader. */
+export function cellNotes({ value, warning, edit }: TableCell): { title?: string; description?: string } {
+  const description = edit?.replaceAll("`", "");
+  const notes = [warning, description].filter(Boolean).join("\n");
+  return { description, title: notes || (value && value.length > SHORT_VALUE ? value : undefined) };
 }

@@ -1,4 +1,4 @@
-import { ChangeDetectionStrategy, Component, effect, input } from "@angular/core";
+import { ChangeDetectionStrategy, Component, computed, effect, input } from "@angular/core";
 import { ListChecks } from "lucide";
 import { isUnfinished } from "../api/activity";
 import { type JobState, RecentJobsDocument } from "../api/generated";
@@ -26,7 +26,7 @@ const STATES: Record<JobState, { label: string; tone: string }> = {
   template: `
     <cv-loaded [query]="answer">
       @if (answer.value()?.entity?.jobs; as jobs) {
-        @if (jobs.totalCount === 0) {
+        @if (changes().length === 0) {
           <cv-empty heading="No job has run in the last seven days" [icon]="ListChecks" />
         } @else {
           <table class="table">
@@ -38,7 +38,7 @@ const STATES: Record<JobState, { label: string; tone: string }> = {
               </tr>
             </thead>
             <tbody>
-              @for (job of jobs.nodes; track job.id) {
+              @for (job of view.slice(changes()); track job.id) {
                 <tr>
                   <td>
                     <span class="badge" [class]="states[job.state].tone">{{ states[job.state].label }}</span>
@@ -56,7 +56,10 @@ const STATES: Record<JobState, { label: string; tone: string }> = {
               }
             </tbody>
           </table>
-          <cv-pager noun="job" [view]="view" [total]="jobs.totalCount" />
+          <cv-pager noun="job" [view]="view" [total]="changes().length" />
+        }
+        @if (jobs.totalCount > jobs.nodes.length) {
+          <p class="notice">Older jobs are not listed. The API has them all.</p>
         }
       }
     </cv-loaded>
@@ -70,14 +73,15 @@ export class JobList {
   protected readonly ListChecks = ListChecks;
   protected readonly states = STATES;
   protected readonly view = new GridView();
-  protected readonly answer = query(RecentJobsDocument, () => ({
-    entity: this.entity(),
-    ...this.view.window(),
-  }));
+  protected readonly answer = query(RecentJobsDocument, () => ({ entity: this.entity() }));
+  /** Each choice in a review starts an analysis, and those would bury the jobs that change the master. */
+  protected readonly changes = computed(
+    () => this.answer.value()?.entity?.jobs.nodes.filter(({ kind }) => kind !== "ANALYSE") ?? [],
+  );
 
   constructor() {
     effect((onCleanup) => {
-      if (!this.answer.value()?.entity?.jobs.nodes.some(isUnfinished)) return;
+      if (!this.changes().some(isUnfinished)) return;
       const timer = setTimeout(() => this.answer.reload(), POLL_MILLISECONDS);
       onCleanup(() => clearTimeout(timer));
     });

@@ -1,6 +1,6 @@
 import { ChangeDetectionStrategy, Component, computed, inject, input, viewChild } from "@angular/core";
 import { RouterLink } from "@angular/router";
-import { Columns3, History, ListFilter, Table2, X } from "lucide";
+import { Columns3, History, ListFilter, PencilLine, Table2, X } from "lucide";
 import { MasterConflictsDocument, MasterLayoutDocument, MasterRecordsDocument } from "../api/generated";
 import { query } from "../api/query";
 import { DataGrid } from "../grid/data-grid";
@@ -42,7 +42,7 @@ import { conflictTable, recordTable } from "./tables";
 export class MasterPage {
   readonly entity = input.required<string>();
 
-  protected readonly icons = { Columns3, History, ListFilter, Table2, X };
+  protected readonly icons = { Columns3, History, ListFilter, PencilLine, Table2, X };
   protected readonly address = inject(Address);
   private readonly grid = viewChild(DataGrid);
   private readonly version = this.address.text("version");

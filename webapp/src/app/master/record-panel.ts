@@ -1,3 +1,4 @@
+import { CdkMenu, CdkMenuItem, CdkMenuTrigger } from "@angular/cdk/menu";
 import {
   afterRenderEffect,
   ChangeDetectionStrategy,
@@ -7,12 +8,15 @@ import {
   inject,
   input,
   output,
+  untracked,
 } from "@angular/core";
-import { Check, SearchX, X } from "lucide";
+import { Check, CornerDownRight, Ellipsis, Merge, Pencil, SearchX, Split, X } from "lucide";
+import { Access } from "../api/access";
 import {
   type MasterAttributeFragment,
   type MasterDatasetFragment,
   type Outcome,
+  type RecordCellFragment,
   RecordSourcesDocument,
 } from "../api/generated";
 import { query } from "../api/query";
@@ -22,8 +26,10 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
+import { EditNote } from "./edit-note";
 import { hasDetails, type Scope, sideBySide } from "./record";
 import { RecordDetails } from "./record-details";
+import { RecordEditor } from "./record-editor";
 import { recordName } from "./tables";
 
 const OUTCOMES: Record<Outcome, string> = {
@@ -37,7 +43,18 @@ const OUTCOMES: Record<Outcome, string> = {
 /** One record: every source's value side by side, which won and why, and its details. */
 @Component({
   selector: "cv-record-panel",
-  imports: [CountPipe, Empty, Icon, Loaded, Prose, RecordDetails],
+  imports: [
+    CdkMenu,
+    CdkMenuItem,
+    CdkMenuTrigger,
+    CountPipe,
+    EditNote,
+    Empty,
+    Icon,
+    Loaded,
+    Prose,
+    RecordDetails,
+  ],
   templateUrl: "./record-panel.html",
   styleUrl: "./record-panel.css",
   host: {
@@ -54,9 +71,14 @@ export class RecordPanel {
   readonly record = input.required<string>();
   readonly attributes = input.required<readonly MasterAttributeFragment[]>();
   readonly datasets = input.required<readonly MasterDatasetFragment[]>();
+  /** An earlier master can only be read. */
+  readonly isCurrent = input.required<boolean>();
   readonly closed = output();
 
-  protected readonly icons = { Check, SearchX, X };
+  protected readonly icons = { Check, CornerDownRight, Ellipsis, Merge, Pencil, SearchX, Split, X };
+  protected readonly editor = inject(RecordEditor);
+  private readonly access = inject(Access);
+  protected readonly isEditable = computed(() => this.isCurrent() && this.access.canWrite());
   protected readonly outcomes = OUTCOMES;
   protected readonly address = inject(Address);
   protected readonly reasons = this.address.text("reasons");
@@ -70,7 +92,13 @@ export class RecordPanel {
     if (!record) return undefined;
     const values = record.cells.map(({ value }) => value);
     const name = recordName(this.attributes(), values, record.number);
-    return { id: record.id, name, ...sideBySide(record.cells, this.datasets()) };
+    const subject = { entity: this.scope().entity, record: record.id, name };
+    return { id: record.id, name, subject, ...sideBySide(record, this.datasets()) };
+  });
+  /** Whether the id that was asked for is that of a record which was merged into the one that came. */
+  protected readonly isRedirected = computed(() => {
+    const record = this.answer.value()?.entity?.record;
+    return !!record && record.id !== untracked(this.record);
   });
 
   constructor() {
@@ -79,5 +107,14 @@ export class RecordPanel {
       this.record();
       host.focus();
     });
+  }
+
+  protected isCorrected(sources: RecordCellFragment["sources"]): boolean {
+    return sources.some(({ correction }) => correction);
+  }
+
+  protected merge(): void {
+    const { id = this.record(), name } = this.shown() ?? {};
+    this.editor.merge({ entity: this.scope().entity, record: id, name, attributes: this.attributes() });
   }
 }

@@ -1,6 +1,14 @@
 // One record, laid out with its datasets side by side.
 
-import type { MasterDatasetFragment, RecordCellFragment } from "../api/generated";
+import type {
+  AppliedEditFragment,
+  MasterDatasetFragment,
+  RecordCellFragment,
+  RecordSourcesQuery,
+} from "../api/generated";
+import { correctionInWords, signed } from "../edits/wording";
+
+type Sourced = NonNullable<NonNullable<RecordSourcesQuery["entity"]>["record"]>;
 
 /** More need scrolling, so then the datasets that disagree come first. */
 const DATASETS_IN_VIEW = 3;
@@ -11,14 +19,27 @@ export interface Scope {
   readonly version?: number;
 }
 
+/** What a person or a rule did. An edit can be undone from here, and a rule cannot. */
+export interface EditLine {
+  readonly text: string;
+  readonly edit?: AppliedEditFragment;
+}
+
 export interface SourceLine extends RecordCellFragment {
   /** For each dataset that has a row for the record, what its columns said. */
   readonly byDataset: readonly RecordCellFragment["sources"][];
   readonly hasConflict: boolean;
+  readonly edits: readonly EditLine[];
+  /** Whether the master's own value is an edited one. */
+  readonly isEdited: boolean;
+  /** The values between which its conflict can be settled, as the master writes them. The winner comes first. */
+  readonly rivals: readonly { value: string; dataset: string }[];
 }
 
 export interface SideBySide {
-  readonly datasets: readonly { name: string; row: number }[];
+  readonly datasets: readonly { id: string; name: string; row: number }[];
+  /** The edits that concern no one value: merges, splits and inserted rows. */
+  readonly edits: readonly EditLine[];
   /** Conflicts come first, so that none is missed among 300 attributes. */
   readonly lines: readonly SourceLine[];
   readonly conflictCount: number;
@@ -33,8 +54,32 @@ export const detailsPrefix = ({ position }: MasterDatasetFragment): string => `d
 const hasConflict = ({ sources }: RecordCellFragment): boolean =>
   sources.some(({ outcome }) => outcome === "LOST");
 
+const madeBy = ({ made }: AppliedEditFragment): string => `${made.by ? "by" : "on"} ${signed(made)}`;
+
+function editLines({ edit, sources }: RecordCellFragment, edits: readonly AppliedEditFragment[]): EditLine[] {
+  const corrections = sources.flatMap(({ dataset, correction }) => {
+    if (!correction) return [];
+    const text = `In \`${dataset}\`: ${correctionInWords(correction)}`;
+    return [{ text, edit: edits.find(({ id }) => id === correction.edit?.id) }];
+  });
+  // A merge sets the key too, and is listed with the record's own edits.
+  return edit?.kind === "OVERRIDE_VALUE"
+    ? [{ text: `Set in the master ${madeBy(edit)}`, edit }, ...corrections]
+    : corrections;
+}
+
+function rivalsOf(attribute: string, conflicts: Sourced["conflicts"]): SourceLine["rivals"] {
+  const all = conflicts
+    .filter((conflict) => conflict.attribute === attribute)
+    .flatMap(({ kept, keptFrom, lost, dataset }) => [
+      { value: kept, dataset: keptFrom },
+      { value: lost, dataset },
+    ]);
+  return all.filter((rival, position) => all.findIndex(({ value }) => value === rival.value) === position);
+}
+
 export function sideBySide(
-  cells: readonly RecordCellFragment[],
+  { cells, conflicts, edits }: Sourced,
   all: readonly Pick<MasterDatasetFragment, "id" | "name">[],
 ): SideBySide {
   const rows = new Map(cells.flatMap(({ sources }) => sources.map(({ datasetId, row }) => [datasetId, row])));
@@ -52,9 +97,20 @@ export function sideBySide(
     ...cell,
     byDataset: present.map(({ id }) => cell.sources.filter(({ datasetId }) => datasetId === id)),
     hasConflict: hasConflict(cell),
+    edits: editLines(cell, edits),
+    isEdited:
+      cell.edit?.kind === "OVERRIDE_VALUE" ||
+      cell.sources.some(({ outcome, correction }) => outcome === "WON" && correction),
+    rivals: rivalsOf(cell.attribute, conflicts),
   }));
   return {
-    datasets: present.map(({ id, name }) => ({ name, row: rows.get(id) ?? 0 })),
+    datasets: present.map(({ id, name }) => ({ id, name, row: rows.get(id) ?? 0 })),
+    edits: edits
+      .filter(({ kind }) => kind === "MERGE_RECORDS" || kind === "SPLIT_RECORD" || kind === "INSERT_ROW")
+      .map((edit) => ({
+        text: `${edit.description}${edit.dataset ? ` in \`${edit.dataset.name}\`` : ""}. Done ${madeBy(edit)}`,
+        edit,
+      })),
     lines: lines.sort((a, b) => Number(b.hasConflict) - Number(a.hasConflict)),
     conflictCount: cells.filter(hasConflict).length,
   };

@@ -1,6 +1,7 @@
 // The master's records and conflicts as tables for the grid.
 
 import type { MasterAttributeFragment, MasterConflictsQuery, MasterRecordsQuery } from "../api/generated";
+import { signed } from "../edits/wording";
 import { looksNumeric, type Table } from "../grid/table";
 import { TYPE_NAMES } from "../ui/words";
 
@@ -28,13 +29,22 @@ export function recordTable(page: Records, attributes: readonly MasterAttributeF
       const note = TYPE_NAMES[type] + (determinedBy === null ? "" : `, derived from ${determinedBy}`);
       return { name, isKey, isDerived: determinedBy !== null, isNumeric: isNumeric && !isKey, note };
     }),
-    rows: page.nodes.map(({ id, values, conflicts }) => ({
+    rows: page.nodes.map(({ id, values, conflicts, edits }) => ({
       id,
       cells: values.map((value, position) => {
         const others = conflicts
           .filter(({ attribute }) => attribute === page.columns[position])
           .map(({ dataset, lost }) => `${dataset} has ${lost}`);
-        return others.length > 0 ? { value, warning: `Conflict: ${others.join("; ")}` } : { value };
+        const made = edits
+          .filter(({ attributes }) => attributes.includes(page.columns[position] ?? ""))
+          .map(
+            (of) => `Edited in ${of.dataset?.name ?? "the master"}: ${of.description} (${signed(of.made)})`,
+          );
+        return {
+          value,
+          warning: others.length > 0 ? `Conflict: ${others.join("; ")}` : undefined,
+          edit: made.join("\n") || undefined,
+        };
       }),
     })),
     totalCount: page.totalCount,

@@ -5,7 +5,7 @@ import { Activity } from "../api/activity";
 import { Connection } from "../api/connection";
 import { ReviewSurroundingsDocument } from "../api/generated";
 import { query } from "../api/query";
-import { Drafts } from "../datasets/drafts";
+import { Drafts, isNewDataset } from "../datasets/drafts";
 import { Address } from "../ui/address";
 import { Bar } from "../ui/bar";
 import { Empty } from "../ui/empty";
@@ -15,6 +15,7 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
+import { Arrivals } from "../versions/arrivals";
 import { ColumnList } from "./column-list";
 import { DraftRows } from "./draft-rows";
 import { DraftSession } from "./draft-session";
@@ -23,6 +24,7 @@ import { FileCard } from "./file-card";
 import { JoinCard } from "./join-card";
 import { KeyCard } from "./key-card";
 import { ReadingForm } from "./reading-form";
+import { VersionCard } from "./version-card";
 import { effectInBrief } from "./wording";
 
 /** More than these would push the columns off the screen. The columns' own rows show the rest. */
@@ -46,6 +48,7 @@ const NOTICES_SHOWN = 3;
     Prose,
     ReadingForm,
     RouterLink,
+    VersionCard,
   ],
   providers: [DraftSession],
   templateUrl: "./draft-review.html",
@@ -63,6 +66,7 @@ export class DraftReview {
   private readonly activity = inject(Activity);
   private readonly connection = inject(Connection);
   private readonly drafts = inject(Drafts);
+  private readonly arrivals = inject(Arrivals);
   private readonly router = inject(Router);
   protected readonly surroundings = query(ReviewSurroundingsDocument, () => ({ entity: this.entity() }));
 
@@ -82,8 +86,9 @@ export class DraftReview {
   /** The other new files that wait, oldest first. A change to a dataset is no part of their queue. */
   protected readonly waiting = computed(() => {
     const drafts = this.surroundings.value()?.entity?.drafts.nodes ?? [];
-    if (this.session.draft()?.isChange) return [];
-    return drafts.filter(({ id, isChange }) => id !== this.id() && !isChange).toReversed();
+    const own = this.session.draft();
+    if (own && !isNewDataset(own)) return [];
+    return drafts.filter((draft) => draft.id !== this.id() && isNewDataset(draft)).toReversed();
   });
 
   protected readonly isBlocked = computed(
@@ -102,8 +107,10 @@ export class DraftReview {
   });
   protected readonly notices = computed(() => {
     const review = this.session.review();
+    // The version's own card asks about a loss.
+    const problems = review?.effect.problems.filter(({ kind }) => kind !== "LOSS_UNCONFIRMED") ?? [];
     const all = [
-      ...(review?.effect.problems ?? []).map(({ message }) => ({ message, isProblem: true })),
+      ...problems.map(({ message }) => ({ message, isProblem: true })),
       ...(review?.proposal.warnings ?? []).map((message) => ({ message, isProblem: false })),
     ];
     const shown = this.allNotices() ? all : all.slice(0, NOTICES_SHOWN);
@@ -118,11 +125,15 @@ export class DraftReview {
   protected async save(): Promise<void> {
     // A text box commits when it loses the focus, which a click does not take from it in every browser.
     if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
-    if (await this.session.save()) await this.goOn();
+    const draft = this.session.draft();
+    if (!(await this.session.save())) return;
+    if (draft?.isVersion) this.arrivals.announce({ entity: this.entity(), id: draft.datasetId });
+    await this.goOn();
   }
 
   protected async discard(): Promise<void> {
-    const draft = { id: this.id(), fileName: this.fileName(), isChange: !!this.session.draft()?.isChange };
+    const { isChange = false, isVersion = false } = this.session.draft() ?? {};
+    const draft = { id: this.id(), fileName: this.fileName(), isChange, isVersion };
     if (!(await this.drafts.confirmDiscard(draft))) return;
     if (await this.session.end(() => this.drafts.discard(draft))) await this.goOn();
   }

@@ -54,6 +54,14 @@ export class DraftSession {
     return (edited === undefined ? this.draft()?.choices.asOf : edited) ?? "";
   });
 
+  /** What a dataset's next version would do, with a person's latest choices. */
+  readonly nextVersion = computed(() => {
+    const next = this.draft()?.nextVersion;
+    if (!next) return undefined;
+    const [series, allowLoss] = [this.latest("series"), this.latest("allowLoss")];
+    return { ...next, series: series ?? next.series, allowLoss: allowLoss ?? next.allowLoss };
+  });
+
   readonly hasChoices = computed(() => {
     const choices = this.draft()?.choices;
     return !!choices && (choices.key || choices.join || choices.shape || choices.columns.length > 0);

@@ -63,6 +63,9 @@ const NO_JOIN = "No join: append the rows";
             <option [value]="option[0]" [selected]="option[0] === review().shape">{{ option[1] }}</option>
           }
         </select>
+        @if (review().isJoinExact) {
+          <p class="quiet">Keys must match exactly.</p>
+        }
         @if (join === review().proposal.join) {
           <p class="quiet"><cv-prose [text]="review().proposal.join?.reason ?? ''" /></p>
         }

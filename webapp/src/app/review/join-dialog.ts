@@ -40,8 +40,8 @@ import { namesOf, type Review, toggled } from "./review";
         </section>
       </div>
       <label class="check">
-        <input #exact type="checkbox" /> Keys must match exactly, in case, padding, leading zeros and
-        punctuation
+        <input #exact type="checkbox" [checked]="data.review.isJoinExact" /> Keys must match exactly, in case,
+        padding, leading zeros and punctuation
       </label>
       <footer>
         <button class="button" type="button" (click)="dialog.close()">Cancel</button>
@@ -77,7 +77,7 @@ import { namesOf, type Review, toggled } from "./review";
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class JoinDialog {
-  private readonly data = inject<{ review: Review; attributes: readonly MasterAttribute[] }>(DIALOG_DATA);
+  protected readonly data = inject<{ review: Review; attributes: readonly MasterAttribute[] }>(DIALOG_DATA);
 
   protected readonly dialog = inject<DialogRef<JoinInput>>(DialogRef);
   protected readonly toggled = toggled;

@@ -92,3 +92,14 @@ test("a date order or decimal mark is offered only where the values leave room f
   expect([offered("DATE", "03/04/2025"), offered("DATE", "2025-03-04")]).toEqual(["Date order", undefined]);
   expect([offered("NUMERIC", "1.234"), offered("NUMERIC", "1.25")]).toEqual(["Decimal mark", undefined]);
 });
+
+test("a chosen type or mapping that does not fit is shown, although the proposal has another", () => {
+  const chosen = { chosenType: "DATE", chosenMapping: { kind: "SAME", attributes: ["Due"] } } as const;
+  const problems = ["TYPE_MISFIT", "MAPPING_BROKEN"].map((kind) => ({ kind, column: "b", message: "" }));
+  const unfit = {
+    ...draft,
+    effect: { ...effect, problems },
+    choices: { ...draft.choices, columns: [{ id: "b", type: true, mapping: true, ...chosen }] },
+  } as unknown as ReviewedDraftFragment;
+  expect(reviewOf(unfit, [])?.columns[1]).toMatchObject({ type: "DATE", isTypeLost: false, mapping: chosen.chosenMapping });
+});

@@ -39,10 +39,15 @@ export interface Review {
   join: JoinSides | null;
   shape: Shape | null;
   chosen: { key: boolean; join: boolean; shape: boolean };
+  /** Whether the chosen join matches keys only as they are written. */
+  isJoinExact: boolean;
   allowRepeatedKeys: boolean;
 }
 
-/** `asked` has each column's latest choices in this tab. A proposal leaves out one that the data does not bear out. */
+/**
+ * A proposal leaves out a choice that the data does not bear out, so that comes from the draft's `choices`.
+ * They lack a chosen decimal mark or date order, which `asked` has if it was chosen in this tab.
+ */
 export function reviewOf(
   draft: ReviewedDraftFragment,
   edits: readonly DraftChanges[],
@@ -51,8 +56,8 @@ export function reviewOf(
   const { proposal, effect, choices } = draft;
   if (!proposal || !effect) return undefined;
   const previews = new Map(draft.previews.map((preview) => [preview.column, preview]));
-  const chosen = new Set(
-    choices.columns.filter((of) => of.name || of.type || of.mapping).map(({ id }) => id),
+  const chosen = new Map(
+    choices.columns.filter((of) => of.name || of.type || of.mapping).map((of) => [of.id, of]),
   );
   const columns = [...proposal.columns.nodes, ...proposal.laterColumns.nodes];
   const proposed: Review = {
@@ -61,14 +66,15 @@ export function reviewOf(
     columns: columns.map((column): ReviewColumn => {
       const problems = effect.problems.filter((of) => of.column === column.id);
       const has = (wanted: ProblemKind): boolean => problems.some(({ kind }) => kind === wanted);
-      const mapping = asked.get(column.id)?.mapping;
+      const mapping = chosen.get(column.id)?.chosenMapping;
+      const type = has("TYPE_MISFIT") ? chosen.get(column.id)?.chosenType : undefined;
       const misfit = has("TYPE_MISFIT") ? asked.get(column.id) : undefined;
       return {
         ...column,
-        type: misfit?.type ?? column.type,
+        type: type ?? column.type,
         dateOrder: misfit?.dateOrder ?? column.dateOrder,
         decimalMark: misfit?.decimalMark ?? column.decimalMark,
-        isTypeLost: has("TYPE_MISFIT") && !misfit?.type && !misfit?.decimalMark,
+        isTypeLost: has("TYPE_MISFIT") && !type && !misfit?.decimalMark,
         mapping: has("MAPPING_BROKEN") && mapping ? remapped(column, mapping) : column.mapping,
         preview: previews.get(column.id),
         problems: problems.map(({ message }) => message),
@@ -80,6 +86,7 @@ export function reviewOf(
     join: proposal.join,
     shape: proposal.join?.shape ?? null,
     chosen: choices,
+    isJoinExact: choices.exactJoin,
     allowRepeatedKeys: choices.allowRepeatedKeys,
   };
   return edits.reduce(edited, proposed);
@@ -96,6 +103,7 @@ function edited(review: Review, { key, join, shape, allowRepeatedKeys, columns }
     columns: review.columns.map((column) => editedColumn(column, changes.get(column.id))),
     key: key ?? review.key,
     join: join ? sides : review.join,
+    isJoinExact: join === undefined ? review.isJoinExact : (join?.exact ?? false),
     shape: shape ?? review.shape,
     chosen: {
       key: isChosen(key, review.chosen.key),

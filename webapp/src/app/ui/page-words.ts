@@ -13,6 +13,7 @@ const CONTROLS: Record<string, string> = {
   "reading.trailer: true": "“Last line: Is a trailer”",
   "the column's dateOrder": "the column's date order",
   "the column's decimalMark": "the column's decimal mark",
+  "that with allowLoss": "the loss to go on",
   "key: LEFT=RIGHT": "“Options”",
 };
 

@@ -1,8 +1,11 @@
 import { Dialog, DIALOG_DATA, DialogRef } from "@angular/cdk/dialog";
 import { ChangeDetectionStrategy, Component, inject, Injectable, signal } from "@angular/core";
 import { firstValueFrom } from "rxjs";
-import { Failure } from "../api/failure";
+import type { Signature } from "../api/generated";
+import { Bar } from "./bar";
 import { Prose } from "./prose";
+import { SignatureFields, Signer } from "./signature";
+import { Submission } from "./submission";
 
 export interface Question {
   heading: string;
@@ -12,14 +15,16 @@ export interface Question {
   action: string;
   isDangerous?: boolean;
   /** Asks for a line of text too. */
-  field?: { label: string; value?: string; placeholder?: string; isOptional?: boolean };
+  field?: { label: string; value?: string; placeholder?: string; isOptional?: boolean; hint?: string };
+  /** Whether it makes an edit, which can have a name and a note. */
+  isSigned?: boolean;
   /** Runs before the dialog closes. If it fails, the dialog stays and says why. */
-  submit?: (text: string) => Promise<unknown>;
+  submit?: (text: string, signature: Signature) => Promise<unknown>;
 }
 
 @Component({
   selector: "cv-question",
-  imports: [Prose],
+  imports: [Bar, Prose, SignatureFields],
   template: `
     <form class="dialog" (submit)="$event.preventDefault(); submit()">
       <h2>{{ question.heading }}</h2>
@@ -40,17 +45,31 @@ export interface Question {
             (input)="text.set(input.value)"
           />
         </label>
+        @if (field.hint; as hint) {
+          <small class="hint quiet">{{ hint }}</small>
+        }
       }
-      @if (failure(); as failure) {
+      @if (question.isSigned) {
+        <cv-signature-fields [(note)]="note" />
+      }
+      @if (submission.isBusy()) {
+        <cv-bar />
+      }
+      @if (submission.failure(); as failure) {
         <p class="notice bad" role="alert"><cv-prose [text]="failure" /></p>
       }
       <footer>
-        <button class="button" type="button" (click)="dialog.close()">Cancel</button>
+        <button class="button" type="button" (click)="dialog.close()">{{ submission.isBusy() ? "Close" : "Cancel" }}</button>
         <button class="button" type="submit" [class]="question.isDangerous ? 'danger' : 'primary'">
           {{ question.action }}
         </button>
       </footer>
     </form>
+  `,
+  styles: `
+    .hint {
+      margin-top: calc(-1 * var(--s3));
+    }
   `,
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
@@ -58,20 +77,16 @@ class QuestionDialog {
   protected readonly question = inject<Question>(DIALOG_DATA);
   protected readonly dialog = inject<DialogRef<string>>(DialogRef);
   protected readonly text = signal(this.question.field?.value ?? "");
-  protected readonly failure = signal("");
-  private isSubmitting = false;
+  protected readonly note = signal("");
+  protected readonly submission = new Submission(this.question.heading);
+  private readonly signer = inject(Signer);
 
-  protected async submit(): Promise<void> {
-    if (this.isSubmitting) return;
-    this.isSubmitting = true;
+  protected submit(): void {
     const text = this.text().trim();
-    try {
-      await this.question.submit?.(text);
-      this.dialog.close(text);
-    } catch (error) {
-      this.failure.set(Failure.from(error).message);
-      this.isSubmitting = false;
-    }
+    void this.submission.run(async () => {
+      await this.question.submit?.(text, this.signer.sign(this.note()));
+      return text;
+    });
   }
 }
 
