@@ -79,7 +79,8 @@ test("settings are saved and reset, and the recipe downloads", async () => {
 test("the history shows what a version changed, and restores an earlier one", async () => {
   const { page, server } = app;
   await server.load("Restored", sample("products/1-catalogue.csv"));
-  await page.goto(`${await server.load("Restored", sample("products/3-catalogue-april.csv"))}/history`);
+  const entity = await server.load("Restored", sample("products/3-catalogue-april.csv"), "--as-new");
+  await page.goto(`${entity}/history`);
   const latest = page.getByRole("row", { name: "Current" });
   await text(latest).toMatch(/^2 .*3-catalogue-april.* 2 \+1 85 \+5 2 \+2/);
   await button(latest, "What changed").click();

@@ -59,7 +59,7 @@ async function addFiles(page: Page, guide: Guide): Promise<void> {
   await chooser.setFiles(
     ["1-front-office", "2-risk", "3-ledger"].map((name) => sample(`trades/${name}.csv`)),
   );
-  await guide.point(page.getByText(/Ready to review · 185 rows/));
+  await guide.point(page.getByText("Ready to review · 185 rows"));
   await guide.click(link(page, "Review in order"));
 }
 

@@ -54,7 +54,7 @@ export class Server {
     return path;
   }
 
-  /** Loads files or folders as proposed, and gives the path of the entity's pages. */
+  /** Loads files or folders as proposed, with any flags among them, and gives the path of the entity's pages. */
   async load(name: string, ...paths: string[]): Promise<string> {
     execFileSync(binary(), ["load", ...paths, "--entity", name, "--server", this.url], {
       env: { ...process.env, ...this.environment },

@@ -1,11 +1,4 @@
-import {
-  ChangeDetectionStrategy,
-  Component,
-  computed,
-  inject,
-  input,
-  signal,
-} from "@angular/core";
+import { ChangeDetectionStrategy, Component, computed, inject, input, signal } from "@angular/core";
 import { Router, RouterLink } from "@angular/router";
 import { CircleCheck, PencilLine, Pin, Sparkles } from "lucide";
 import { Access } from "../api/access";
@@ -82,6 +75,9 @@ export class EditsPage {
       action: "Pin all",
     };
     if (pinned && !(await this.questions.confirm(question))) return;
-    await this.activity.run(pinned ? "Pin the edits" : "Unpin the edits", PinEditsDocument, { dataset: id, pinned });
+    await this.activity.run(pinned ? "Pin the edits" : "Unpin the edits", PinEditsDocument, {
+      dataset: id,
+      pinned,
+    });
   }
 }

@@ -68,7 +68,9 @@ const VALUES_SHOWN = 8;
         <p class="notice bad" role="alert"><cv-prose [text]="failure" /></p>
       }
       <footer>
-        <button class="button" type="button" (click)="dialog.close()">{{ submission.isBusy() ? "Close" : "Cancel" }}</button>
+        <button class="button" type="button" (click)="dialog.close()">
+          {{ submission.isBusy() ? "Close" : "Cancel" }}
+        </button>
         <button class="button primary" type="submit" [disabled]="!into()">Merge</button>
       </footer>
     </form>

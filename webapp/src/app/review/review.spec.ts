@@ -101,5 +101,9 @@ test("a chosen type or mapping that does not fit is shown, although the proposal
     effect: { ...effect, problems },
     choices: { ...draft.choices, columns: [{ id: "b", type: true, mapping: true, ...chosen }] },
   } as unknown as ReviewedDraftFragment;
-  expect(reviewOf(unfit, [])?.columns[1]).toMatchObject({ type: "DATE", isTypeLost: false, mapping: chosen.chosenMapping });
+  expect(reviewOf(unfit, [])?.columns[1]).toMatchObject({
+    type: "DATE",
+    isTypeLost: false,
+    mapping: chosen.chosenMapping,
+  });
 });

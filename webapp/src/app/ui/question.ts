@@ -59,7 +59,9 @@ export interface Question {
         <p class="notice bad" role="alert"><cv-prose [text]="failure" /></p>
       }
       <footer>
-        <button class="button" type="button" (click)="dialog.close()">{{ submission.isBusy() ? "Close" : "Cancel" }}</button>
+        <button class="button" type="button" (click)="dialog.close()">
+          {{ submission.isBusy() ? "Close" : "Cancel" }}
+        </button>
         <button class="button" type="submit" [class]="question.isDangerous ? 'danger' : 'primary'">
           {{ question.action }}
         </button>

@@ -4,7 +4,12 @@ import { Activity, type Task } from "../api/activity";
 import { Api } from "../api/api";
 import { Connection } from "../api/connection";
 import { Failure } from "../api/failure";
-import { type ReadingInput, UploadVersionDocument, type UploadVersionMutationVariables, WaitingDraftsDocument } from "../api/generated";
+import {
+  type ReadingInput,
+  UploadVersionDocument,
+  type UploadVersionMutationVariables,
+  WaitingDraftsDocument,
+} from "../api/generated";
 import { expectReadable } from "../datasets/uploads";
 import { Questions } from "../ui/question";
 
@@ -44,7 +49,11 @@ export class Arrivals {
     this.activity.show({ ...task, state: "running", detail: "Waiting to be uploaded", cancel });
     this.queue = this.queue.then(async () => {
       try {
-        await this.takeIn({ dataset: feed.id, file, reading }, { ...task, state: "running", cancel }, stop.signal);
+        await this.takeIn(
+          { dataset: feed.id, file, reading },
+          { ...task, state: "running", cancel },
+          stop.signal,
+        );
         this.activity.show({ ...task, state: "done" });
         this.announce(feed);
       } catch (error) {
@@ -74,7 +83,11 @@ export class Arrivals {
     this.news.update((news) => news.filter((feed) => feed.id !== id));
   }
 
-  private async takeIn(variables: UploadVersionMutationVariables, task: Task, signal: AbortSignal): Promise<void> {
+  private async takeIn(
+    variables: UploadVersionMutationVariables,
+    task: Task,
+    signal: AbortSignal,
+  ): Promise<void> {
     const onProgress = (fraction: number): void =>
       this.activity.show(
         fraction < 1 ? { ...task, detail: "Uploading", fraction } : { ...task, detail: "Storing the file" },

@@ -51,7 +51,9 @@ export interface NewRow {
         <p class="notice bad" role="alert"><cv-prose [text]="failure" /></p>
       }
       <footer>
-        <button class="button" type="button" (click)="dialog.close()">{{ submission.isBusy() ? "Close" : "Cancel" }}</button>
+        <button class="button" type="button" (click)="dialog.close()">
+          {{ submission.isBusy() ? "Close" : "Cancel" }}
+        </button>
         <button class="button primary" type="submit">Add</button>
       </footer>
     </form>

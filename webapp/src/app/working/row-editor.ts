@@ -54,7 +54,8 @@ export class RowEditor {
         const refused = { ...added, refusal: Failure.from(error).message };
         replace(refused);
         this.own.push(refused);
-        if (!this.isWatched) this.activity.show({ id: title, title, state: "failed", detail: refused.refusal });
+        if (!this.isWatched)
+          this.activity.show({ id: title, title, state: "failed", detail: refused.refusal });
       }
     });
   }

@@ -7,7 +7,12 @@ const working = {
   workingRows: {
     totalCount: 2,
     columns: ["Name"],
-    nodes: ["Ash", "Elm"].map((name, row) => ({ id: `1-${row + 1}`, values: [name], insertedBy: null, corrections: [] })),
+    nodes: ["Ash", "Elm"].map((name, row) => ({
+      id: `1-${row + 1}`,
+      values: [name],
+      insertedBy: null,
+      corrections: [],
+    })),
   },
 } as unknown as Working;
 
