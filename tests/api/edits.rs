@@ -213,3 +213,60 @@ fn the_entitys_recipe_gives_its_master_on_the_command_line() {
     assert_eq!(fs::read_to_string(folder.path().join("out/master.csv")).unwrap(), entity.csv());
     assert_mentions(&entity.csv(), &["A1,Aspen", "ask", "Nobody", "-3.00"]);
 }
+
+#[test]
+fn uploading_the_untouched_working_copy_changes_nothing() {
+    let entity = Entity::with(&[(
+        "codes.csv",
+        "Id,Name,Zip,City\n1,Ash,01234,Ely\n2,Elm,02345,Bath\n3,Fig,99999,Hull\n",
+    )]);
+    let publish = |changes: &[String]| {
+        entity.publish(&format!("editRows(dataset: $codes, changes: [{}])", changes.join(",")))
+    };
+    publish(&[
+        set("1-1", "Id", "9"),
+        set("1-1", "Name", "Yew"),
+        set("1-1", "City", "Wells"),
+        set("1-2", "Zip", "2345"),
+    ]);
+    publish(&[
+        set("1-2", "City", "Ripon"),
+        r#"{renameColumn: {column: "City", name: "Town"}}, {insertColumn: {name: "Note"}}"#.into(),
+    ]);
+    publish(&[set("1-3", "Note", "ask"), r#"{renameColumn: {column: "Note", name: "Memo"}}"#.into()]);
+    let state = || (entity.csv(), entity.show("edits { nodes { state description } }"));
+    let (before, copy) =
+        (state(), entity.server.download(&entity.dataset("$codes", "workingRows { exportUrl }")));
+    entity.working_copy("$codes", &String::from_utf8(copy).unwrap());
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_working_copy_leaves_alone_the_edits_made_after_it_was_taken() {
+    let entity = Entity::with(&[FRONT]);
+    edit(&entity, &set("1-1", "Name", "Aspen"));
+    edit(&entity, &set("1-2", "Name", "Beech"));
+    entity.working_copy("$front", &FRONT.1.replace("Ash", "Aspen").replace("Cedar", "Cherry"));
+    assert_eq!(entity.values("Name", ""), "Aspen,Beech,Cherry,Douglas fir,Elm");
+    assert_mentions(
+        &entity.show("editRounds { nodes { summary } }"),
+        &["1 earlier edit that the copy lacks stayed"],
+    );
+}
+
+#[test]
+fn a_copy_of_an_old_version_is_questioned_however_little_the_feed_has_changed() {
+    let (entity, next) = (Entity::with(&[FRONT]), FRONT.1.replace("100", "101"));
+    (0..2).for_each(|_| entity.next_version("$front", &next));
+    let copy = FRONT.1.replace("Ash", "Aspen").replace("Birch", "Beech");
+    assert_mentions(&entity.try_copy("$front", &copy, ""), &["NEEDS_REVIEW", "a copy of version 1"]);
+}
+
+#[test]
+fn a_corrected_copy_of_the_last_batch_keeps_the_earlier_batches() {
+    let batch = |first: usize| table("Id,City", 3, |row| format!("K{0},Town {0}", first + row));
+    let entity = Entity::with(&[("towns.csv", batch(0))]);
+    entity.next_version("$towns", &batch(3));
+    entity.working_copy("$towns", &batch(3).replace("Town 4", "Ely"));
+    assert_eq!(entity.show("recordCount edits { nodes { kind to } }"), "6 UPDATE_CELL Ely");
+}

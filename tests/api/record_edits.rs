@@ -114,3 +114,13 @@ fn a_split_row_is_a_record_of_its_own_that_can_be_edited_in_turn() {
         ["A5,Elm,-,-,-", "A7,Wych elm,7.00,-,Centre"]
     );
 }
+
+#[test]
+fn an_override_spares_the_key_and_goes_stale_when_what_it_saw_is_gone() {
+    let entity = Entity::with(&[FRONT, BACK]);
+    assert_eq!(entity.refusal(&overriding(&entity, "A2", "Id", "A3")), "BAD_REQUEST");
+    entity.publish(&overriding(&entity, "A5", "Name", "Elm"));
+    entity.publish(&overriding(&entity, "A1", "Due", "2026-01-01"));
+    entity.next_version("$front", &FRONT.1.replace("Elm", "Wych elm").replace("2025-01-31", ""));
+    assert_eq!(entity.show(STATES), "STALE; STALE");
+}

@@ -123,7 +123,11 @@ fn three_cycles(kind: Exports, operation: Operation, ends_otherwise: bool) {
         );
         return;
     }
-    assert_eq!((table, &counts["inconsistent"]), (routine(export(kind, 2)), &1.into()), "{case}");
+    let meanwhile = match operation {
+        InsertRow => corrected(export(kind, 2), operation, true),
+        _ => routine(export(kind, 2)),
+    };
+    assert_eq!((table, &counts["inconsistent"]), (meanwhile, &1.into()), "{case}");
     let waiting = &counts["unapplied"][0];
     assert!(waiting["history"].as_array().unwrap().len() >= 2, "{case}: {waiting}");
     sandbox.json(&format!("edits decide edits.json --keep {}", waiting["id"]));

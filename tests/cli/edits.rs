@@ -289,3 +289,79 @@ fn a_recipe_of_batches_takes_every_file_with_its_columns_and_the_later_row_wins(
     assert_eq!(master.column("Amount"), ["10.50", "9.75", "7.25", "3.00", "1.00", "2.50"]);
     assert_eq!(master.column("City")[..2], ["N.Y.", "Ripon"]);
 }
+
+#[test]
+fn a_row_that_shares_only_common_values_with_a_deleted_one_is_a_new_row() {
+    let statuses = "Id,Status\n1001,open\n1002,open\n1003,shut\n1004,open\n";
+    let (_, replaced) = learned(statuses, &(statuses.replace("1002,open\n", "") + "1005,open\n"));
+    assert_eq!(operations(&replaced), "1 insertedRows, 1 deletedRows");
+    assert_eq!(operations(&learned(statuses, &statuses.replace("1002", "1020")).1), "1 correctedKeys");
+    let people = "Id,Name,City,State\n1,Ash,Ely,A\n2,Elm,Bath,A\n3,Fig,Hull,A\n";
+    assert_eq!(
+        operations(&learned(people, &people.replace("2,Elm", "4,Oak")).1),
+        "1 insertedRows, 1 deletedRows"
+    );
+}
+
+#[test]
+fn a_corrected_key_is_left_to_its_rightful_owner() {
+    let (sandbox, _) = learned(MARCH, &MARCH.replace("A1", "A9"));
+    let april = MARCH.replace("Ash,N.Y.,10.50", "Yew,Ely,77.00");
+    assert_eq!(applied(&sandbox, &april), ("1 stale".into(), april));
+    assert_eq!(applied(&sandbox, &MARCH.replace("10.50", "77.00")).0, "1 applied");
+}
+
+#[test]
+fn undoing_a_pin_lets_newer_data_through_again() {
+    let (sandbox, _) = learned(MARCH, &MARCH.replace("Leeds", "Ripon"));
+    let april = MARCH.replace("Leeds", "Otley");
+    for (decision, counts) in [
+        ("--pin 1", "1 applied"),
+        ("--unpin 1", "1 stale"),
+        ("--undo 3", "1 applied"),
+        ("--undo 2", "1 stale"),
+    ] {
+        sandbox.json(&format!("edits decide edits.json {decision}"));
+        assert_eq!(applied(&sandbox, &april).0, counts, "after {decision}");
+    }
+}
+
+#[test]
+fn an_inserted_row_follows_a_renamed_column_and_its_empty_cells_contradict_nothing() {
+    let (sandbox, _) = learned(MARCH, &format!("{MARCH}A9,Oak,Ely,\n"));
+    let april = MARCH.replace("City", "Town");
+    assert_eq!(applied(&sandbox, &april), ("1 applied".into(), format!("{april}A9,Oak,Ely,\n")));
+    let may = format!("{MARCH}A9,Oak,Ely,2.00\n");
+    assert_eq!(applied(&sandbox, &may), ("1 absorbed".into(), may));
+}
+
+#[test]
+fn a_day_and_month_swapped_in_one_cell_is_an_edit() {
+    let source = "Id,Due\n1,03/04/2025\n2,05/06/2025\n3,07/08/2025\n";
+    let copy = source.replace("03/04", "04/03");
+    assert_eq!(applied(&learned(source, &copy).0, source), ("1 applied".into(), copy));
+}
+
+#[test]
+fn a_copy_made_under_the_rules_can_make_an_exception_to_them() {
+    let source = "Id,State\n1,OK\n2,TEST\n3,TEST\n4,TEST\n5,OK\n";
+    let (sandbox, _) = learned(source, "Id,State\n1,OK\n5,OK\n");
+    sandbox.json("edits decide edits.json --accept-rule 1");
+    let (april, copy) = ("Id,State\n6,TEST\n7,TEST\n8,TEST\n9,OK\n", "Id,State\n7,TEST\n9,OK\n");
+    assert_eq!(applied(&sandbox, &april.replace("State", "Status")).1, "Id,Status\n9,OK\n");
+    sandbox.write("a.csv", april);
+    for (copy, working) in [(april, "Id,State\n9,OK\n"), (copy, copy), (copy, copy)] {
+        sandbox.write("b.csv", copy);
+        sandbox.json("edits learn a.csv b.csv --out edits.json");
+        assert_eq!(applied(&sandbox, april).1, working);
+    }
+}
+
+#[test]
+fn an_inserted_row_stays_while_one_of_its_cells_is_in_doubt() {
+    let (sandbox, _) = learned(MARCH, &format!("{MARCH}A9,Oak,Ely,1.00\n"));
+    let copy = format!("{MARCH}A9,Oak,Ely,2.00\n");
+    sandbox.write("b.csv", &copy);
+    sandbox.json("edits learn a.csv b.csv --out edits.json");
+    assert_eq!(applied(&sandbox, MARCH), ("1 inconsistent".into(), copy));
+}

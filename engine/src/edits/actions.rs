@@ -70,7 +70,7 @@ impl Engine {
     ) -> Result<()> {
         self.run(|| {
             let (mut changed, source) = (edits.clone(), Source::new(source));
-            let (places, _) = changed.settle_on(&source)?;
+            let (places, _) = changed.settle_on(&source, demands)?;
             let key: Vec<usize> =
                 key.iter().map(|id| source.dataset.find(id)).collect::<Option<_>>().unwrap_or_default();
             changed.key = source.dataset.ids(&key);
@@ -128,11 +128,7 @@ impl Editor<'_> {
                 if from == to && !is_ruled {
                     return self.drop_at(&Place::Cell(*row, column.clone()));
                 }
-                self.decide(
-                    Operation::Update { row: name.clone(), column: column.clone(), from, to },
-                    Some(*row),
-                    None,
-                )
+                self.decide(Operation::update(name, column, [from, to], cells), Some(*row), None)
             }
             Action::SetCell { row: RowHandle::Inserted(id), column, value } => {
                 let (position, mut cells) = self.inserted(*id)?;

@@ -10,6 +10,8 @@ use super::{Cells, Demands, Edit, Edits, Operation, Outcome, RowRef, State, Valu
 use crate::Result;
 use crate::table::Row;
 
+const ANOTHER_ROW: &str = "The row with its key now holds other values";
+
 /// What a set of edits comes to on one source.
 pub struct Verdicts {
     pub layout: Layout,
@@ -25,6 +27,14 @@ pub struct Effects {
     pub deleted: Vec<Row>,
     /// Each with its edit, and its texts by column.
     pub inserted: Vec<(usize, Vec<(usize, String)>)>,
+}
+
+impl Effects {
+    /// The changed cells of each column.
+    pub fn patches(&self) -> HashMap<usize, Vec<(Row, &str)>> {
+        let cells = self.cells.iter().map(|(&(column, row), (text, _))| (column, (row, text.as_str())));
+        cells.into_group_map().into_iter().collect()
+    }
 }
 
 struct Judge<'a> {
@@ -84,6 +94,8 @@ impl Verdicts {
                     reason: "It was corrected differently in different cycles".to_owned(),
                     ..outcome
                 };
+                // No source stands in for an inserted row, so it stays while its cells are in doubt.
+                effects.inserted.extend(own.inserted.into_iter().filter(|_| edit.latest().corrects()));
             } else {
                 effects.cells.extend(own.cells);
                 effects.deleted.extend(own.deleted);
@@ -142,7 +154,9 @@ impl<'a> Judge<'a> {
         let mut wanted: HashMap<usize, Vec<Row>> = HashMap::default();
         for operation in operations {
             let ids = match operation {
-                Operation::Update { column, .. } => vec![column.as_str()],
+                Operation::Update { column, others, .. } => {
+                    [vec![column.as_str()], others.columns()].concat()
+                }
                 Operation::InsertRow { cells, .. } | Operation::DeleteRow { cells, .. } => cells.columns(),
                 _ => continue,
             };
@@ -159,7 +173,7 @@ impl<'a> Judge<'a> {
     }
 
     fn rule(&mut self, position: usize, edit: &'a Edit) -> Ruling {
-        let (operation, is_pinned) = (edit.operation(), edit.pinned || self.edits.pinned);
+        let (operation, is_pinned) = (edit.operation(), self.edits.is_pinned(edit));
         let Some(row) = operation.row() else { return (self.rule_on_column(operation), Effects::default()) };
         let Some((rows, is_moved)) = self.locate(row).map(|(rows, is_moved)| (rows.to_vec(), is_moved))
         else {
@@ -229,7 +243,9 @@ impl<'a> Judge<'a> {
         effects: &mut Effects,
     ) -> Outcome {
         let operation = edit.operation();
-        let Operation::Update { row, column: id, from, to } = operation else { return Outcome::default() };
+        let Operation::Update { row, column: id, from, to, others } = operation else {
+            return Outcome::default();
+        };
         let Some(column) = self.layout.of(id) else {
             return State::Orphaned.because("The source lacks its column");
         };
@@ -250,8 +266,12 @@ impl<'a> Judge<'a> {
             write(&held.text);
             return State::Absorbed.into();
         }
-        if !was_corrected && !edit.pinned && !self.edits.pinned {
-            let reason = format!("The source now has {}", quoted(&held.text));
+        let is_other = self.is_another_row(row, others, rows[0]);
+        if (is_other || !was_corrected) && !self.edits.is_pinned(edit) {
+            let reason = match is_other {
+                true => ANOTHER_ROW.to_owned(),
+                false => format!("The source now has {}", quoted(&held.text)),
+            };
             return Outcome { found: vec![held], ..State::Stale.because(reason) };
         }
         if let Some(cause) = self.misfit(column, &text) {
@@ -278,6 +298,21 @@ impl<'a> Judge<'a> {
         !self.edits.columns.iter().any(|known| known == id)
     }
 
+    /// Whether the source's row `found` is not the one that held `cells`, although it has its key.
+    fn is_another_row(&self, row: &RowRef, cells: &Cells, found: Row) -> bool {
+        let others =
+            cells.iter().filter(|(id, value)| row.key.get(id).is_none() && !value.meaning().is_empty());
+        let verdicts = others
+            .filter_map(|(id, value)| Some(self.held.get(&(self.layout.of(id)?, found))?.agrees(value)))
+            .collect_vec();
+        let agreeing = verdicts.iter().filter(|&&agrees| agrees).count();
+        // Values move on from one export to the next. Only a row with nothing left of the old is another.
+        match self.found.get(&row.key).is_some_and(|found| found.exact.is_empty()) {
+            true => agreeing * 2 < verdicts.len(),
+            false => agreeing == 0 && verdicts.len() > 1,
+        }
+    }
+
     fn delete(
         &self,
         row: &RowRef,
@@ -286,22 +321,8 @@ impl<'a> Judge<'a> {
         is_pinned: bool,
         effects: &mut Effects,
     ) -> Outcome {
-        let others =
-            cells.iter().filter(|(id, value)| row.key.get(id).is_none() && !value.meaning().is_empty());
-        let verdicts = others
-            .filter_map(|(id, value)| Some(self.held.get(&(self.layout.of(id)?, rows[0]))?.agrees(value)))
-            .collect_vec();
-        let agreeing = verdicts.iter().filter(|&&agrees| agrees).count();
-        // Values move on from one export to the next. Only a row with nothing left of the old is another.
-        let is_other = match self.found.get(&row.key).is_some_and(|found| found.exact.is_empty()) {
-            true => agreeing * 2 < verdicts.len(),
-            false => agreeing == 0 && verdicts.len() > 1,
-        };
-        if is_other && !is_pinned {
-            return Outcome {
-                found: vec![Value::default()],
-                ..State::Stale.because("The row with its key now holds other values")
-            };
+        if !is_pinned && self.is_another_row(row, cells, rows[0]) {
+            return Outcome { found: vec![Value::default()], ..State::Stale.because(ANOTHER_ROW) };
         }
         effects.deleted.extend(rows);
         State::Applied.into()
@@ -326,7 +347,9 @@ impl<'a> Judge<'a> {
         effects: &mut Effects,
     ) -> Outcome {
         let (width, mut texts) = (self.source.styles.len(), self.written(cells));
-        let own = cells.iter().filter_map(|(id, value)| {
+        // A cell that a person left empty says nothing against the source.
+        texts.retain(|(_, text)| !text.is_empty());
+        let own = cells.iter().filter(|(_, value)| !value.text.is_empty()).filter_map(|(id, value)| {
             Some((id, self.layout.of(id).filter(|&column| column < width)?, value))
         });
         let differing = own

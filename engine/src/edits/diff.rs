@@ -26,6 +26,14 @@ pub(super) struct Diff {
     pub warnings: Vec<String>,
 }
 
+/// What earlier edits have made of the source. A copy of the working data has all that too.
+pub(super) struct Earlier<'a> {
+    /// The ids of renamed columns, by their new names.
+    pub renamed: HashMap<String, String>,
+    /// By the source's column.
+    pub cells: HashMap<usize, Vec<(Row, &'a str)>>,
+}
+
 /// How the copy's first row must be read, if it was not read as the source's was.
 pub fn header_of_copy(source: &Dataset, copy: &Dataset) -> Result<Option<bool>> {
     let (has_header, mut alike) = (source.file.reading.header, 0);
@@ -59,6 +67,7 @@ impl Diff {
         source: &Source,
         copy: Dataset,
         key: &[String],
+        earlier: &Earlier,
         settings: &Settings,
     ) -> Result<Self> {
         // A person saw the columns' names, not their ids.
@@ -68,6 +77,15 @@ impl Diff {
             .iter_mut()
             .filter(|column| column.named)
             .for_each(|column| column.id.clone_from(&column.name));
+        for (name, id) in &earlier.renamed {
+            if let Some(position) = source.dataset.find(id)
+                && both[1].find(name).is_some()
+                && both[1].find(&both[0].columns[position].id).is_none()
+            {
+                let column = &mut both[0].columns[position];
+                (column.id, column.name, column.named) = (name.clone(), name.clone(), true);
+            }
+        }
         let given: Vec<usize> = key.iter().map(|name| source.dataset.position(name)).try_collect()?;
         if given.is_empty() {
             engine.find_keys(&mut both[0], settings, 1)?;
@@ -110,16 +128,35 @@ impl Diff {
                 doubted.push((row, std::mem::replace(&mut partner[row as usize], NO_ROW)));
             }
         }
+        if !earlier.cells.is_empty() {
+            let edited = |pair: &Pair| {
+                pair.cells[0].patched(earlier.cells.get(&pair.positions[0]).map_or(&[], Vec::as_slice))
+            };
+            let edited =
+                |pair: &Pair| Ok(Pair { cells: [edited(pair)?, pair.cells[1].clone()], ..pair.clone() });
+            pair_leftovers(
+                &pairs.iter().map(edited).collect::<Result<Vec<_>>>()?,
+                &mut partner,
+                copy.rows(),
+                &doubted,
+            )?;
+        }
         pair_leftovers(&pairs, &mut partner, copy.rows(), &doubted)?;
         engine.start("Comparing cells")?;
         let mut diff = Self { key: source.dataset.ids(&key), ..Self::default() };
-        let added = diff.columns(source, &copy, &pairs);
+        let added = diff.columns(source, &copy, &pairs, &earlier.renamed);
         Rows { source, copy: &copy, pairs: &pairs, added: &added, key: &key }.describe(partner, &mut diff)?;
         Ok(diff)
     }
 
     /// Records what became of the columns, and gives the positions and ids of the new ones.
-    fn columns(&mut self, source: &Source, copy: &Dataset, pairs: &[Pair]) -> Vec<(usize, String)> {
+    fn columns(
+        &mut self,
+        source: &Source,
+        copy: &Dataset,
+        pairs: &[Pair],
+        renamed: &HashMap<String, String>,
+    ) -> Vec<(usize, String)> {
         let (own, mut ids) = (&source.dataset.columns, names::Namer::default());
         own.iter().for_each(|column| drop(ids.claim(&column.id)));
         let (mut added, mut after) = (Vec::new(), None);
@@ -137,9 +174,13 @@ impl Diff {
                     old.id.clone()
                 }
                 None => {
-                    let id = ids.claim(&column.id);
+                    let known = renamed.get(&column.name).filter(|id| source.dataset.find(id).is_none());
+                    let id = ids.claim(known.unwrap_or(&column.id));
                     self.operations
                         .push((Operation::InsertColumn { column: id.clone(), after: after.clone() }, None));
+                    let rename =
+                        |_| Operation::RenameColumn { column: id.clone(), name: column.name.clone() };
+                    self.operations.extend(known.map(rename).map(|operation| (operation, None)));
                     added.push((position, id.clone()));
                     id
                 }
@@ -192,17 +233,19 @@ impl Rows<'_> {
         let common = self.pairs.iter().map(|pair| pair.positions[0]).collect_vec();
         let rows = changes.keys().chain(&deleted).copied().sorted().collect_vec();
         let names = self.source.name(&rows, self.key, &common, |row| changed.contains(&row))?;
-        let mut contents =
-            self.source.cells(&(0..self.source.styles.len()).collect_vec(), &deleted)?.into_iter();
+        let ids = self.source.dataset.ids(self.key);
+        let rekeyed =
+            changes.iter().filter(|(_, cells)| cells.iter().any(|cell| ids.iter().any(|id| id == cell.0)));
+        let remembered = rekeyed.map(|(row, _)| *row).chain(deleted).collect_vec();
+        let contents = self.source.cells(&(0..self.source.styles.len()).collect_vec(), &remembered)?;
+        let mut contents: HashMap<Row, Cells> = remembered.into_iter().zip(contents).collect();
         for (row, name) in rows.into_iter().zip(names) {
+            let held = contents.remove(&row).unwrap_or_default();
             match changes.remove(&row) {
                 Some(cells) => operations.extend(cells.into_iter().map(|(column, from, to)| {
-                    (Operation::Update { row: name.clone(), column: column.to_owned(), from, to }, Some(row))
+                    (Operation::update(&name, column, [from, to], &held), Some(row))
                 })),
-                None => operations.push((
-                    Operation::DeleteRow { row: name, cells: contents.next().unwrap_or_default() },
-                    Some(row),
-                )),
+                None => operations.push((Operation::DeleteRow { row: name, cells: held }, Some(row))),
             }
         }
         let inserted = self.inserted(&unpaired(&partner, self.copy.rows()))?;

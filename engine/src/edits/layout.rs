@@ -63,8 +63,17 @@ impl Layout {
         });
         // Keys first, since the other columns are known by what their rows hold.
         missing.sort_by_key(|id| !edits.key.contains(id));
+        // Failing any value to go by, the only new column is the only lost one if it has its place.
+        // That is too little to delete a column on.
+        let is_in_place = match (missing.as_slice(), strangers.as_slice()) {
+            ([id], &[position]) => {
+                edits.columns.get(position) == Some(id)
+                    && operations.iter().all(|operation| operation.column() != Some(id))
+            }
+            _ => false,
+        };
         for id in missing {
-            if let Some(place) = layout.recognise(id, &operations, &strangers, source)? {
+            if let Some(place) = layout.recognise(id, &operations, &strangers, is_in_place, source)? {
                 layout.positions.insert(id.clone(), strangers.remove(place));
             }
         }
@@ -89,11 +98,12 @@ impl Layout {
         id: &str,
         operations: &[&Operation],
         strangers: &[usize],
+        is_in_place: bool,
         source: &Source,
     ) -> Result<Option<usize>> {
         fn remembered<'a>(operation: &'a Operation, id: &str) -> Option<(&'a RowRef, [&'a Value; 2])> {
             match operation {
-                Operation::Update { row, column, from, to } if column == id => Some((row, [from, to])),
+                Operation::Update { row, column, from, to, .. } if column == id => Some((row, [from, to])),
                 Operation::DeleteRow { row, cells } if let Some(value) = cells.get(id) => {
                     Some((row, [value; 2]))
                 }
@@ -116,6 +126,9 @@ impl Layout {
                 .zip(&found)
                 .filter_map(|((row, values), found)| Some((*found.as_ref()?.rows(row).first()?, values)));
             let (rows, expected): (Vec<_>, Vec<&[&Value; 2]>) = located.unzip();
+            if is_in_place && rows.is_empty() && (clues.is_empty() || !is_key) {
+                return Ok(Some(0));
+            }
             let held = source.values(stranger, &rows)?;
             let agreeing = held
                 .iter()

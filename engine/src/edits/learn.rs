@@ -5,10 +5,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::apply::Verdicts;
-use super::diff::Diff;
+use super::diff::{Diff, Earlier};
 use super::finder::Source;
 use super::rules::rewritten;
-use super::{Demands, Edits, Operation, Round, RowRef, State, StepKind};
+use super::spreadsheet::Saving;
+use super::{Cells, Demands, Edits, Operation, Round, RowRef, State, StepKind};
 use crate::profile::Dataset;
 use crate::table::Row;
 use crate::wording::{count, list};
@@ -34,7 +35,7 @@ pub struct Learned {
     pub repeated: u64,
     /// Edits that now differ between cycles, and wait for a decision.
     pub inconsistent: u64,
-    /// Earlier edits that the copy lacks and that still apply, because it has few of the others either.
+    /// Earlier edits that the copy lacks and that still apply, because it was not made with them in it.
     pub kept: u64,
     #[serde(skip)]
     pub warnings: Vec<String>,
@@ -73,8 +74,12 @@ impl Place {
 
 impl Edits {
     /// Makes the edits speak of this source's columns, and gives the position of the edit at each place.
-    pub(super) fn settle_on(&mut self, source: &Source) -> Result<(HashMap<Place, usize>, Verdicts)> {
-        let verdicts = Verdicts::new(self, source, &Demands::default())?;
+    pub(super) fn settle_on(
+        &mut self,
+        source: &Source,
+        demands: &Demands,
+    ) -> Result<(HashMap<Place, usize>, Verdicts)> {
+        let verdicts = Verdicts::new(self, source, demands)?;
         let renamed = verdicts.layout.renamed(source);
         self.edits
             .iter_mut()
@@ -94,6 +99,52 @@ impl Edits {
             Some((Place::of(edit.operation(), outcome.row)?, position))
         });
         Ok((places.collect(), verdicts))
+    }
+
+    /// The cells that a copy has as the source does although a rule would change them, or delete their
+    /// row. If it follows the rules in most places, it was made under them, and these are meant.
+    fn exceptions(
+        &self,
+        source: &Source,
+        diff: &Diff,
+        places: &HashMap<Place, usize>,
+    ) -> Result<Vec<(Operation, Option<Row>)>> {
+        let changed: HashSet<Place> =
+            diff.operations.iter().filter_map(|(operation, row)| Place::of(operation, *row)).collect();
+        let followed = diff.operations.iter().filter(|(operation, _)| self.is_ruled(operation)).count();
+        let mut spared = Vec::new();
+        for (position, column) in source.dataset.columns.iter().enumerate().filter(|_| followed > 0) {
+            let patterns = self.patterns(|id| id == column.id);
+            if patterns.is_empty() || changed.contains(&Place::Column(column.id.clone())) {
+                continue;
+            }
+            let is_touched = |text: &str| {
+                rewritten(&patterns, text).is_some() || patterns.iter().any(|pattern| pattern.deletes(text))
+            };
+            let is_left = |&row: &Row| {
+                [Place::Row(row), Place::Cell(row, column.id.clone())]
+                    .iter()
+                    .all(|place| !changed.contains(place) && !places.contains_key(place))
+            };
+            let touched = column.raw.map_rows(is_touched)?.into_iter().positions(|is| is);
+            spared.push((position, touched.map(|row| row as Row).filter(is_left).collect_vec()));
+        }
+        if spared.iter().map(|(_, rows)| rows.len()).sum::<usize>() > followed {
+            return Ok(Vec::new());
+        }
+        let key = diff.key.iter().filter_map(|id| source.dataset.find(id)).collect_vec();
+        let (all, mut exceptions) = ((0..source.styles.len()).collect_vec(), Vec::new());
+        for (position, rows) in spared {
+            let (names, id) =
+                (source.name(&rows, &key, &all, |_| false)?, &source.dataset.columns[position].id);
+            for ((name, value), row) in names.iter().zip(source.values(position, &rows)?).zip(rows) {
+                exceptions.push((
+                    Operation::update(name, id, [value.clone(), value], &Cells::default()),
+                    Some(row),
+                ));
+            }
+        }
+        Ok(exceptions)
     }
 
     /// Whether an accepted rule does this already.
@@ -122,16 +173,24 @@ impl Engine {
         edits: &mut Edits,
         source: &Dataset,
         copy: Dataset,
-        key: &[String],
+        (key, demands): (&[String], &Demands),
         round: Round,
         settings: &Settings,
     ) -> Result<Learned> {
         self.run(|| {
             let source = Source::new(source);
-            let (places, before) = edits.settle_on(&source)?;
+            let (places, before) = edits.settle_on(&source, demands)?;
             let is_there = edits.key.iter().all(|id| edits.columns.contains(id));
             let known = Some(edits.key.as_slice()).filter(|_| key.is_empty() && is_there);
-            let diff = Diff::new(self, &source, copy, known.unwrap_or(key), settings)?;
+            let renamed = before.applied(edits).filter_map(|operation| match operation {
+                Operation::RenameColumn { column, name } => Some((name.clone(), column.clone())),
+                _ => None,
+            });
+            let earlier = Earlier { renamed: renamed.collect(), cells: before.effects.patches() };
+            let diff = Diff::new(self, &source, copy, known.unwrap_or(key), &earlier, settings)?;
+            let origins =
+                edits.edits.iter().map(|edit| edits.origin(edit).map_or(0, |round| round.id)).collect_vec();
+            let exceptions = edits.exceptions(&source, &diff, &places)?;
             let mut learned =
                 Learned { key: diff.key.clone(), warnings: diff.warnings, ..Learned::default() };
             let cycle = round.cycle;
@@ -139,7 +198,7 @@ impl Engine {
             edits.begin(Round { warnings: learned.warnings.clone(), ..round });
 
             let (mut seen, mut gone) = (HashSet::default(), HashSet::default());
-            for (operation, row) in diff.operations {
+            for (operation, row) in diff.operations.into_iter().chain(exceptions) {
                 let place = Place::of(&operation, row);
                 let earlier = place.as_ref().and_then(|place| places.get(place)).copied();
                 if matches!(operation, Operation::DeleteRow { .. } | Operation::DeleteColumn { .. }) {
@@ -162,8 +221,9 @@ impl Engine {
             }
 
             let applied = before.outcomes.iter().positions(|outcome| outcome.state == State::Applied);
-            let (again, mut omitted): (Vec<usize>, Vec<usize>) =
-                applied.partition(|position| seen.contains(position));
+            let (again, mut omitted): (Vec<usize>, Vec<usize>) = applied
+                .filter(|&position| shows_in_a_copy(edits.edits[position].operation(), &source))
+                .partition(|position| seen.contains(position));
             for &position in &omitted {
                 if let Operation::InsertColumn { column, .. } = edits.edits[position].operation() {
                     gone.insert(Place::Column(column.clone()));
@@ -177,22 +237,35 @@ impl Engine {
                     _ => true,
                 }
             });
-            // A copy that has most of the earlier edits was made from the working data, and lacks the
-            // rest on purpose. Otherwise it was made from the bare source, and says nothing of them.
-            if again.len() >= omitted.len() {
-                for position in omitted {
-                    let operation = edits.edits[position].operation().clone();
-                    edits.push(Some(position), StepKind::Omitted, operation)?;
-                }
-            } else {
-                learned.kept = omitted.len() as u64;
+            // A copy that has most of the edits up to some round was made from the working data of
+            // that time, and lacks the rest on purpose. It says nothing of later edits, or of any if it
+            // was made from the bare source.
+            let newest = again.iter().map(|&position| origins[position]).max();
+            learned.kept = omitted.len() as u64;
+            omitted.retain(|&position| Some(origins[position]) <= newest);
+            for &position in omitted.iter().filter(|_| again.len() >= omitted.len()) {
+                let operation = edits.edits[position].operation().clone();
+                edits.push(Some(position), StepKind::Omitted, operation)?;
+                learned.kept -= 1;
+            }
+            if let Some(round) = edits.rounds.last_mut().filter(|_| learned.kept > 0) {
+                round
+                    .warnings
+                    .push(format!("{} that the copy lacks stayed", count(learned.kept, "earlier edit")));
             }
             learned.inconsistent =
                 edits.edits.iter().filter(|edit| edits.is_inconsistent(edit)).count() as u64;
-            edits.suggest(&source, &Verdicts::new(edits, &source, &Demands::default())?)?;
+            edits.suggest(&source, &Verdicts::new(edits, &source, demands)?)?;
             Ok(learned)
         })
     }
+}
+
+/// An edit that a spreadsheet could have made by itself, or that changes nothing, cannot be missed.
+fn shows_in_a_copy(operation: &Operation, source: &Source) -> bool {
+    let Operation::Update { column, from, to, .. } = operation else { return true };
+    let style = source.style(source.dataset.find(column).unwrap_or(usize::MAX));
+    !Saving { source: style.clone(), copy: style.clone(), narrow: None }.explains(&from.text, &to.text)
 }
 
 impl Learned {
@@ -241,7 +314,8 @@ impl Edits {
     /// What was done in a round, such as "2 updated cells" or the one edit's own description.
     pub fn summary_of(&self, round: u32) -> String {
         let steps = self.edits.iter().flat_map(|edit| &edit.history).filter(|step| step.round == round);
-        let (made, taken_back): (Vec<_>, Vec<_>) = steps.partition(|step| step.corrects());
+        let (pins, steps): (Vec<_>, Vec<_>) = steps.partition(|step| step.pin.is_some());
+        let (made, taken_back): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| step.corrects());
         let rules = self.rules.iter().filter(|rule| rule.round == Some(round));
         let mut parts = rules
             .map(|rule| {
@@ -252,6 +326,13 @@ impl Edits {
                 )
             })
             .collect_vec();
+        for (verb, pin) in [("Pin", true), ("Unpin", false)] {
+            match pins.iter().filter(|step| step.pin == Some(pin)).collect_vec().as_slice() {
+                [] => {}
+                [only] => parts.push(format!("{verb} the edit: {}", only.operation.description())),
+                many => parts.push(format!("{verb} {}", count(many.len(), "edit"))),
+            }
+        }
         let mut learned = Learned::default();
         made.iter().for_each(|step| learned.count(&step.operation, &self.columns));
         match made.as_slice() {

@@ -134,7 +134,7 @@ impl Leftovers<'_> {
     /// Whether the key is intact, and how many other cells are, if the two are one row.
     fn closeness(&self, ours: usize, theirs: usize) -> Option<(bool, usize)> {
         let (mut keys, mut is_intact) = ([String::new(), String::new()], true);
-        let (mut compared, mut agreeing, mut is_telling) = (0, 0, false);
+        let (mut compared, mut agreeing, mut is_telling, mut balance) = (0, 0, false, 0);
         for (pair, [source, copy]) in self.pairs.iter().zip(&self.cells) {
             let (before, after) = (source.get(ours as Row), copy.get(theirs as Row));
             let agrees = pair.saving.explains(before, after);
@@ -146,14 +146,15 @@ impl Leftovers<'_> {
             } else if !before.is_empty() || !after.is_empty() {
                 (compared, agreeing) = (compared + 1, agreeing + usize::from(agrees));
                 is_telling |= agrees && pair.is_telling;
+                balance += i32::from(pair.is_telling) * if agrees { 1 } else { -1 };
             }
         }
         let is_keyed = !keys[0].is_empty();
-        let is_slip = || strsim::normalized_damerau_levenshtein(&keys[0], &keys[1]) >= ALIKE_KEYS;
+        let is_slip = || is_slip(&keys[0], &keys[1]);
         let is_one = match () {
             () if is_keyed && is_intact => true,
             () if is_keyed && is_telling => {
-                agreeing * 3 >= compared * 2 || (agreeing * 2 >= compared && is_slip())
+                (agreeing * 3 >= compared * 2 && balance > 0) || (agreeing * 2 >= compared && is_slip())
             }
             () if is_keyed => agreeing == compared && is_slip(),
             () => {
@@ -164,6 +165,14 @@ impl Leftovers<'_> {
         };
         is_one.then_some((is_keyed && is_intact, agreeing))
     }
+}
+
+/// Whether one key could be the other mistyped. Any two numbers of one series differ in a digit or so,
+/// so that is no sign, unless the digits only changed places.
+fn is_slip(ours: &str, theirs: &str) -> bool {
+    let shape = |key: &str| key.replace(|symbol: char| symbol.is_ascii_digit(), "0");
+    strsim::normalized_damerau_levenshtein(ours, theirs) >= ALIKE_KEYS
+        && (shape(ours) != shape(theirs) || ours.chars().sorted().eq(theirs.chars().sorted()))
 }
 
 /// A hash that a spreadsheet's rounding and respelling seldom change.

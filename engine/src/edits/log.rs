@@ -51,7 +51,7 @@ pub struct Round {
     pub by: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub note: String,
-    /// What in its working copy was taken for a spreadsheet's doing, though a person could have done it.
+    /// What in its working copy was not taken for an edit, though a person could have meant it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
@@ -61,8 +61,6 @@ pub struct Round {
 #[serde(deny_unknown_fields)]
 pub struct Edit {
     pub id: u32,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub pinned: bool,
     /// Oldest first, and never empty.
     pub history: Vec<Step>,
 }
@@ -71,6 +69,9 @@ pub struct Edit {
 pub struct Step {
     pub round: u32,
     pub kind: StepKind,
+    /// Whether the edit applies whenever its key matches, if this step changes that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pin: Option<bool>,
     #[serde(flatten)]
     pub operation: Operation,
 }
@@ -187,7 +188,7 @@ impl Edits {
         kind: StepKind,
         operation: Operation,
     ) -> Result<usize> {
-        let step = Step { round: self.last_ids.0, kind, operation };
+        let step = Step { round: self.last_ids.0, kind, pin: None, operation };
         if let Some(position) = edit {
             self.edits[position].history.push(step);
             return Ok(position);
@@ -199,7 +200,7 @@ impl Edits {
             });
         }
         self.last_ids.1 = self.edits.last().map_or(0, |last| last.id).max(self.last_ids.1) + 1;
-        self.edits.push(Edit { id: self.last_ids.1, pinned: false, history: vec![step] });
+        self.edits.push(Edit { id: self.last_ids.1, history: vec![step] });
         Ok(self.edits.len() - 1)
     }
 
@@ -223,26 +224,33 @@ impl Edits {
     /// `found` is what the source has where a stale edit expected its old value.
     pub fn decide(&mut self, id: u32, decision: &Decision, found: &[super::Value]) -> Result<()> {
         let position = self.position(id)?;
-        let edit = &mut self.edits[position];
+        let edit = &self.edits[position];
         let mut operation = match decision {
             Decision::Apply { step: Some(step) } => {
                 edit.history.get(*step).ok_or_else(|| EditError::unknown("step", step))?.operation.clone()
             }
             _ => edit.operation().clone(),
         };
+        let (mut kind, mut pin) = (StepKind::Decided, None);
         match (decision, &mut operation, found) {
-            (Decision::Drop, ..) => return self.push(Some(position), StepKind::Dropped, operation).map(drop),
-            (Decision::Pin | Decision::Unpin, ..) => edit.pinned = *decision == Decision::Pin,
+            (Decision::Drop, ..) => kind = StepKind::Dropped,
+            (Decision::Pin, ..) => pin = Some(true),
+            (Decision::Unpin, ..) => (kind, pin) = (edit.latest().kind, Some(false)),
             (_, _, []) => {}
-            (_, Operation::Update { from, .. }, [value]) => from.clone_from(value),
+            (_, Operation::Update { from, others, .. }, [value]) => {
+                (*from, *others) = (value.clone(), Default::default())
+            }
             (_, Operation::Override { from, .. }, _) => *from = None,
             // A row has no one value to expect from now on.
-            _ => edit.pinned = true,
+            _ => pin = Some(true),
         }
-        if *decision != Decision::Unpin {
-            self.push(Some(position), StepKind::Decided, operation)?;
-        }
+        self.edits[position].history.push(Step { round: self.last_ids.0, kind, pin, operation });
         Ok(())
+    }
+
+    /// Whether it applies whenever its key matches, by its own pin or by that of all.
+    pub fn is_pinned(&self, edit: &Edit) -> bool {
+        self.pinned || edit.history.iter().rev().find_map(|step| step.pin) == Some(true)
     }
 
     /// Writes down what the sources said, for each override that left that open.

@@ -12,12 +12,15 @@ use crate::wording::excerpt;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Operation {
-    /// Where `column` is part of the row's key, this corrects the key.
+    /// Where `column` is part of the row's key, this corrects the key. Then `others` are the row's
+    /// other cells, by which the key's rightful owner is told from it.
     Update {
         row: RowRef,
         column: String,
         from: Value,
         to: Value,
+        #[serde(default, skip_serializing_if = "Cells::is_blank")]
+        others: Cells,
     },
     InsertRow {
         row: RowRef,
@@ -142,6 +145,14 @@ impl Operation {
         }
     }
 
+    /// `cells` are all that the row holds. They are kept only if its key is corrected.
+    pub(super) fn update(row: &RowRef, column: &str, [from, to]: [Value; 2], cells: &Cells) -> Self {
+        let others =
+            cells.iter().filter(|(id, _)| row.key.get(column).is_some() && row.key.get(id).is_none());
+        let others = others.map(|(id, value)| (id.to_owned(), value.clone())).collect();
+        Self::Update { row: row.clone(), column: column.to_owned(), from, to, others }
+    }
+
     pub fn corrects_key(&self) -> bool {
         matches!(self, Self::Update { row, column, .. } if row.copy.is_none() && row.key.get(column).is_some())
     }
@@ -171,8 +182,9 @@ impl Operation {
             cells.0.sort_by(|a, b| a.0.cmp(&b.0));
         };
         match self {
-            Self::Update { row, column, .. } => {
+            Self::Update { row, column, others, .. } => {
                 follow_all(&mut row.key);
+                follow_all(others);
                 follow(column);
             }
             Self::InsertRow { row, cells } | Self::DeleteRow { row, cells } => {

@@ -19,6 +19,7 @@ const ROWS_ASKED: usize = 500;
 const MISREAD_SHARE: f64 = 0.8;
 
 /// A column that both files have.
+#[derive(Clone)]
 pub(super) struct Pair {
     pub positions: [usize; 2],
     pub cells: [Column; 2],
@@ -27,7 +28,7 @@ pub(super) struct Pair {
     /// Whether its values mostly differ, so that two rows seldom share one by chance.
     pub is_telling: bool,
     /// The width of the source's codes, if the copy has lost their leading zeros.
-    padding: Option<usize>,
+    pub padding: Option<usize>,
 }
 
 impl Pair {
@@ -57,8 +58,11 @@ impl Pair {
             }
             None => vec![source.mark],
         };
+        let changed = before.iter().zip(&after).filter(|(before, after)| before != after).count();
+        let is_spelling_kept = changed * 2 < before.iter().filter(|text| !text.is_empty()).count();
         let orders = match theirs.tally.own_order().or(files[1].date_order) {
             Some(order) => vec![Some(order)],
+            None if ours.tally.order_is_open() && is_spelling_kept => vec![source.order],
             None if source.base.is_date() => {
                 vec![source.order, Some(DateOrder::DayFirst), Some(DateOrder::MonthFirst)]
             }

@@ -82,11 +82,12 @@ impl Saving {
                     && (TimeDelta::zero()..TimeDelta::minutes(1)).contains(&lost))
         };
         let (ours, serial) = (moments(before, self.source.order), self.copy.serial(after));
+        // Where neither file shows its order, both are taken to have the same.
         ours.iter().any(Option::is_some)
             && moments(serial.as_deref().unwrap_or(after), self.copy.order)
                 .into_iter()
-                .flatten()
-                .any(|theirs| ours.iter().flatten().any(|&ours| is_same(ours, theirs)))
+                .zip(ours)
+                .any(|(theirs, ours)| ours.zip(theirs).is_some_and(|(ours, theirs)| is_same(ours, theirs)))
     }
 
     /// Line breaks change with the system. A character that the encoding lacks becomes `?`, and one

@@ -54,11 +54,7 @@ impl Working {
             cells: blank.clone(),
         });
         let mut all = dataset.columns.iter().map(RawColumn::from).chain(added).collect_vec();
-        let patches = effects
-            .cells
-            .iter()
-            .map(|(&(column, row), (text, _))| (column, (row, text.as_str())))
-            .into_group_map();
+        let patches = effects.patches();
 
         let correct = |(position, column): (usize, &mut RawColumn)| -> Result<(u64, Vec<Row>)> {
             let patterns = edits.patterns(|id| layout.of(id) == Some(position));

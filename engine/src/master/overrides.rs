@@ -41,7 +41,7 @@ impl Draft {
                     record,
                     from,
                     to,
-                    edit.pinned || edits.pinned,
+                    edits.is_pinned(edit),
                     outcome,
                 )),
                 None => *outcome = State::Orphaned.because("The master lacks its record or attribute"),
@@ -52,6 +52,9 @@ impl Draft {
             let said = attribute.said(&asked.iter().map(|asked| asked.0).collect_vec())?;
             for ((record, from, to, is_pinned, outcome), said) in asked.into_iter().zip(said) {
                 *outcome = match typed(to, &attribute.values) {
+                    Some(to) if self.spoils_key(position, record, &to, &all[position])? => {
+                        State::Blocked.because("Its key would be empty, or another record's")
+                    }
                     None => {
                         State::Blocked.because(format!("`{}` is not of the attribute's type", excerpt(to)))
                     }
@@ -74,6 +77,31 @@ impl Draft {
             }
         }
         Ok(all)
+    }
+
+    /// Whether a value would leave a record with no key of its own. `set` has the attribute's other overrides.
+    fn spoils_key(&self, position: usize, record: Row, to: &str, set: &Overrides) -> Result<bool> {
+        if !self.key.contains(&position) {
+            return Ok(false);
+        }
+        let mut rivals = set.iter().filter(|(_, value)| *value == to).map(|(&other, _)| other).collect_vec();
+        for source in self.attributes[position].sources.iter().filter(|_| !to.is_empty()) {
+            let holders = source.values.shown.find(usize::MAX, |text| text == to)?;
+            rivals
+                .extend(holders.into_iter().map(|(other, _)| other).filter(|other| !set.contains_key(other)));
+        }
+        rivals.retain(|&other| other != record);
+        for &part in self.key.iter().filter(|&&part| part != position) {
+            let (own, theirs) =
+                (self.attributes[part].said(&[record])?, self.attributes[part].said(&rivals)?);
+            rivals = rivals
+                .into_iter()
+                .zip(theirs)
+                .filter(|(_, said)| *said == own[0])
+                .map(|pair| pair.0)
+                .collect();
+        }
+        Ok(to.is_empty() || !rivals.is_empty())
     }
 }
 
@@ -98,16 +126,24 @@ impl Attribute {
 }
 
 fn judge(said: &[String], seen: &[String], to: &str, is_pinned: bool, base: BaseType) -> Outcome {
-    let is_it = |text: &String| if base == BaseType::Text { text == to } else { agree(text, to) };
-    let news =
-        said.iter().filter(|text| !is_it(text) && !seen.iter().any(|old| agree(old, text))).collect_vec();
+    let is_same = |a: &str, b: &str| if base == BaseType::Text { a == b } else { agree(a, b) };
+    let is_it = |text: &String| is_same(text, to);
+    let is_known = |text: &String| is_it(text) || seen.iter().any(|old| is_same(old, text));
+    // Another spelling is news only if no source keeps a known one.
+    let is_respelt = |text: &String| said.iter().any(is_known) && seen.iter().any(|old| agree(old, text));
+    let news = said.iter().filter(|text| !is_known(text) && !is_respelt(text)).collect_vec();
     match () {
         () if said.iter().all(is_it) && said.is_empty() == to.is_empty() => State::Absorbed.into(),
-        () if news.is_empty() || is_pinned => State::Applied.into(),
-        () => State::Stale.because(format!(
+        () if is_pinned => State::Applied.into(),
+        () if !news.is_empty() => State::Stale.because(format!(
             "A source now has {}",
             list(news.iter().map(|text| format!("`{}`", excerpt(text))))
         )),
+        () if said.is_empty() && !seen.is_empty() => State::Stale.because("Its sources are now empty"),
+        () if seen.iter().any(is_it) && !said.iter().any(is_it) => {
+            State::Stale.because(format!("No source has `{}` any more", excerpt(to)))
+        }
+        () => State::Applied.into(),
     }
 }
 

@@ -35,7 +35,14 @@ fn read(engine: &Engine, path: &Path) -> Dataset {
 fn learn(engine: &Engine, source: &Path, copy: &Path) -> (Edits, Learned) {
     let (mut edits, round) = (Edits::default(), Round { cycle: 1, ..Round::default() });
     let learned = engine
-        .learn_edits(&mut edits, &read(engine, source), read(engine, copy), &[], round, &Settings::default())
+        .learn_edits(
+            &mut edits,
+            &read(engine, source),
+            read(engine, copy),
+            (&[], &Demands::default()),
+            round,
+            &Settings::default(),
+        )
         .unwrap();
     let path = source.with_extension("json");
     std::fs::write(&path, edits.to_json().unwrap()).unwrap();

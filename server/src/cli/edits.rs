@@ -241,7 +241,7 @@ fn learn(context: &Context, arguments: &Learn) -> Result<Outcome> {
         &mut edits,
         &source,
         copy,
-        &arguments.key,
+        (&arguments.key, &Demands::default()),
         arguments.signature.round(cycle, file_name(&arguments.source)),
         &settings,
     )?;
@@ -403,7 +403,7 @@ fn decide(context: &Context, arguments: &Decide) -> Result<Outcome> {
         .map(|&id| (id, true))
         .chain(arguments.dismiss_rule.iter().map(|&id| (id, false)))
         .collect_vec();
-    let is_round = !rules.is_empty() || decisions[..3].iter().any(|(ids, _)| !ids.is_empty());
+    let is_round = !rules.is_empty() || decisions.iter().any(|(ids, _)| !ids.is_empty());
     if is_round {
         let last = edits.rounds.last().cloned().unwrap_or_default();
         edits.begin(arguments.signature.round(last.cycle, last.source));

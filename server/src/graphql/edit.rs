@@ -195,7 +195,7 @@ impl Edit {
 
     /// Whether it applies whenever its key matches, by its own pin or by its dataset's.
     async fn is_pinned(&self) -> bool {
-        self.own().pinned || self.book.edits.pinned
+        self.book.edits.is_pinned(self.own())
     }
 
     /// The round in which its present correction was first made: by whom, when and why.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use converge_engine::Engine;
 use converge_engine::edits::{Action, Decision, Demands, Edits, Operation, Round, State, header_of_copy};
+use converge_engine::profile::Dataset;
 use converge_engine::read::ReadOptions;
 use converge_engine::versions::Overlap;
 use converge_engine::wording::{count, number};
@@ -148,9 +149,7 @@ impl App {
                     plan.must_apply = edits.rounds.last().map(|round| round.id);
                 }
                 (EditChange::Decide { edits: ids, decision }, _) => {
-                    if *decision != Decision::Unpin {
-                        edits.begin(round);
-                    }
+                    edits.begin(round);
                     for (_, id) in ids.iter().filter(|edit| edit.0 == owner) {
                         edits.decide(*id, decision, &book.outcomes()[book.edits.position(*id)?].found)?;
                     }
@@ -221,8 +220,7 @@ impl App {
         let EditChange::Learn { copy, version, allow_loss, .. } = change else { return Ok(edits) };
         let (stored, settings) = (&base.manifest().datasets[position], &base.entity.settings.0);
         let (key, edits) = (base.manifest().recipe.datasets[position].batch_key(), &edits);
-        let against = async |number: u32| {
-            let source = self.read_source(engine, stored, number, settings).await?;
+        let against_rows = async |number: u32, source: Arc<Dataset>| {
             let mut working = self.read_version(engine, copy, settings).await?;
             if let Some(header) = header_of_copy(&source, &working)?.filter(|_| copy.reading.header.is_none())
             {
@@ -233,12 +231,13 @@ impl App {
             let round =
                 Round { cycle: number, source: stored.version(number)?.file_name.clone(), ..round.clone() };
             let (mut edits, key, settings) = (edits.clone(), source.lasting_key(key), settings.clone());
+            let demands = stored.demands.clone();
             compute(engine, move |engine| {
                 let learned = engine.learn_edits(
                     &mut edits,
                     &source,
                     Arc::unwrap_or_clone(working),
-                    &key,
+                    (&key, &demands),
                     round,
                     &settings,
                 )?;
@@ -246,21 +245,44 @@ impl App {
             })
             .await
         };
+        let against = async |number: u32| -> Result<_> {
+            let source = self.read_source(engine, stored, number, settings).await?;
+            let whole = against_rows(number, source).await?;
+            // A copy that has no row of the earlier batches is a copy of the last one alone.
+            if let [_, .., last] = stored.layers(number)[..] {
+                let batch = self.read_version(engine, stored.version(last)?, settings).await?;
+                let earlier = whole.2.saturating_sub(batch.rows()) as u64;
+                if whole.1.deleted_rows >= earlier.max(1)
+                    && let Ok(part) = against_rows(number, batch).await
+                    && part.1.deleted_rows + earlier <= whole.1.deleted_rows
+                {
+                    return Ok(part);
+                }
+            }
+            Ok(whole)
+        };
         let latest = stored.number();
         let (after, learned, rows) = against(version.unwrap_or(latest)).await?;
-        let news = learned.total() - learned.repeated;
         // Against the wrong version, all that the feed changed in between would pass for edits.
-        let has_moved = stored.latest.delta.as_ref().is_some_and(|delta| delta.overlap != Overlap::Identical);
-        if version.is_none()
-            && has_moved
-            && news > 0
-            && let Ok((_, earlier, _)) = against(latest - 1).await
-            && (earlier.total() - earlier.repeated) * 2 < news
-        {
+        let (mut closest, mut fewest) = (latest, learned.total() - learned.repeated);
+        let is_new = |number: u32| {
+            stored
+                .version(number)
+                .is_ok_and(|own| own.delta.as_ref().is_some_and(|delta| delta.overlap != Overlap::Identical))
+        };
+        for number in (1..latest).rev().filter(|&number| version.is_none() && is_new(number + 1)) {
+            if fewest == 0 {
+                break;
+            }
+            match against(number).await.map(|(_, learned, _)| learned.total() - learned.repeated) {
+                Ok(news) if news < fewest => (closest, fewest) = (number, news),
+                _ => break,
+            }
+        }
+        if closest != latest {
             return Err(Code::NeedsReview.because(format!(
-                "{} looks like a copy of version {}, not of the latest, {latest}. Say which version it was made from",
-                copy.file_name,
-                latest - 1
+                "{} looks like a copy of version {closest}, not of the latest, {latest}. Say which version it was made from",
+                copy.file_name
             )));
         }
         let book = self.book(base, Some(stored.id)).await?;
