@@ -30,6 +30,8 @@ pub enum Error {
     UnpairedKey { file: String, name: String },
     #[error("no file after the first shares the columns of --on with the files before it")]
     NothingToJoinOn,
+    #[error("{} is no folder or zip with feeds in it", .0.display())]
+    NoEstate(PathBuf),
     #[error("the filter on `{field}` {problem}")]
     Filter { field: String, problem: String },
     #[error("{0}")]

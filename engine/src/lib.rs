@@ -20,6 +20,7 @@ mod propose;
 pub mod read;
 mod sample;
 mod settings;
+pub mod survey;
 pub mod table;
 pub mod values;
 pub mod versions;

@@ -110,7 +110,9 @@ impl From<converge_engine::Error> for Error {
             Edit(_) => Code::BadRequest,
             Recipe(_) => Code::NeedsReview,
             UnknownColumn { .. } => Code::NotFound,
-            UnpairedKey { .. } | NothingToJoinOn | Filter { .. } | Setting { .. } => Code::BadRequest,
+            UnpairedKey { .. } | NothingToJoinOn | NoEstate(_) | Filter { .. } | Setting { .. } => {
+                Code::BadRequest
+            }
             Limit { .. } | OutOfMemory | Export(ExportError::NotForWorkbook(_)) => Code::LimitExceeded,
             Sql(_) => Code::BadSql,
             Cancelled => Code::Cancelled,

@@ -15,6 +15,7 @@ mod samples;
 mod sandbox;
 mod settings;
 mod small_files;
+mod survey;
 mod survivorship;
 mod values;
 mod verification;

@@ -61,6 +61,18 @@ enum Failure {
     Workbook(#[from] XlsxError),
 }
 
+impl Failure {
+    fn at(self, path: &Path) -> crate::Error {
+        match self {
+            Self::Engine(error) => error,
+            Self::Workbook(error) if !matches!(error, XlsxError::IoError(_)) => {
+                ExportError::NotForWorkbook(error.to_string()).into()
+            }
+            other => ExportError::Unwritable { path: path.to_owned(), cause: other.to_string() }.into(),
+        }
+    }
+}
+
 impl Engine {
     /// Writes sheets into the folder, and gives their files' names.
     pub fn export(&self, sheets: &[Sheet], format: Format, folder: &Folder) -> Result<Vec<String>> {
@@ -83,15 +95,16 @@ impl Engine {
         let written = self.run(|| match format {
             Format::Csv => csv::write(sheet, file, self.store(), progress),
             Format::Parquet => parquet::write(sheet, file, self.store(), progress),
-            Format::Xlsx => workbook::write(sheet, file, self.store(), progress),
+            Format::Xlsx => workbook::write(std::slice::from_ref(sheet), file, self.store(), progress),
         });
         progress(sheet.rows());
-        written.map_err(|failure| match failure {
-            Failure::Engine(error) => error,
-            Failure::Workbook(error) if !matches!(error, XlsxError::IoError(_)) => {
-                ExportError::NotForWorkbook(error.to_string()).into()
-            }
-            other => ExportError::Unwritable { path: path.to_owned(), cause: other.to_string() }.into(),
-        })
+        written.map_err(|failure| failure.at(path))
+    }
+
+    /// Writes sheets as the pages of one workbook.
+    pub fn export_workbook(&self, sheets: &[Sheet], folder: &Folder, name: &str) -> Result<()> {
+        let file = folder.create(name)?;
+        let written = self.run(|| workbook::write(sheets, file, self.store(), |_| {}));
+        written.map_err(|failure| failure.at(&folder.path_of(name)))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
 use itertools::Itertools;
-use rust_xlsxwriter::{Format, Workbook, XlsxError};
+use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::sheet::Content;
 use super::{Failure, Sheet};
@@ -20,18 +20,34 @@ const MOST_COLUMNS: usize = 16_384;
 /// Excel's calendar is wrong before this year is out.
 const LAST_BAD_YEAR: i32 = 1900;
 
+/// The pages of a workbook that has several are named after their sheets.
 pub(super) fn write(
-    sheet: &Sheet,
+    sheets: &[Sheet],
     file: File,
+    store: &Arc<Store>,
+    progress: impl Fn(usize),
+) -> Result<(), Failure> {
+    let mut workbook = Workbook::new();
+    workbook.set_tempdir(store.temp_dir())?;
+    for sheet in sheets {
+        let page = workbook.add_worksheet_with_constant_memory()?.set_freeze_panes(1, 0)?;
+        if sheets.len() > 1 {
+            page.set_name(&sheet.name)?;
+        }
+        fill(page, sheet, store, &progress)?;
+    }
+    Ok(workbook.save_to_writer(file)?)
+}
+
+fn fill(
+    page: &mut Worksheet,
+    sheet: &Sheet,
     store: &Arc<Store>,
     progress: impl Fn(usize),
 ) -> Result<(), Failure> {
     if sheet.rows() > MOST_ROWS || sheet.fields.len() > MOST_COLUMNS {
         return Err(XlsxError::RowColumnLimitError.into());
     }
-    let mut workbook = Workbook::new();
-    workbook.set_tempdir(store.temp_dir())?;
-    let page = workbook.add_worksheet_with_constant_memory()?.set_freeze_panes(1, 0)?;
     let bold = Format::new().set_bold();
     for (position, field) in (0..).zip(&sheet.fields) {
         page.set_column_width(position, field.name.chars().count().clamp(18, 60) as f64)?;
@@ -63,7 +79,7 @@ pub(super) fn write(
             }?;
         }
     }
-    Ok(workbook.save_to_writer(file)?)
+    Ok(())
 }
 
 fn number_format(content: &Content) -> String {

@@ -25,7 +25,7 @@ const AMOUNT_WORDS: [&str; 16] = [
 /// Words that mark digits as a code, where they could pass for a date or a decimal.
 const CODE_WORDS: [&str; 6] = ["account", "acct", "section", "sku", "sortcode", "version"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Role {
     Identifier,
     Date,

@@ -23,7 +23,10 @@ pub(crate) use chance::{SURPRISING, Trial};
 pub(crate) use dissent::Dissent;
 pub(crate) use doubt::type_doubt;
 pub use evidence::{Evidence, Example};
-pub(crate) use join::{Chosen, Given, Lead, find_join};
+pub(crate) use join::{
+    Chosen, FAR_BEYOND, Given, LEAST_SHARED, LIFT, Lead, REFERENCE_LIFT, SHORT_NUMBER, crowding, find_join,
+    refers_to,
+};
 pub(crate) use open_formats::settle_formats;
 pub(crate) use sampled::JoinedSample;
 

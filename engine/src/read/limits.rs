@@ -11,6 +11,10 @@ pub const GZIP_RATIO: u64 = 300;
 /// ...but a small file does no harm at any ratio.
 pub const GZIP_FREE_BYTES: u64 = 128_000_000;
 
+pub fn is_overpacked(bytes: u64, packed: u64) -> bool {
+    bytes > GZIP_FREE_BYTES && bytes / GZIP_RATIO > packed
+}
+
 /// The records from which the dialect, the header and the columns' kinds are worked out.
 pub const HEAD_RECORDS: usize = 500;
 /// Left-out lines past this many are only counted.

@@ -28,6 +28,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 pub use error::{Cause, ReadError};
+pub(crate) use limits::is_overpacked;
 pub use options::ReadOptions;
 pub use raw_file::{FileFormat, LeftOut, RawFile, Reading, Reason, Reject};
 use source::Source;

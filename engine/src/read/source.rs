@@ -106,9 +106,7 @@ impl Read for Unpacked<'_> {
         let damaged = |error: io::Error| Cause::Damaged { format: "gzip", detail: error.to_string() };
         let read = self.decoder.read(buffer).map_err(|error| io::Error::other(damaged(error)))?;
         self.bytes += read as u64;
-        if self.bytes > limits::GZIP_FREE_BYTES
-            && self.bytes / limits::GZIP_RATIO > self.file.stream_position()?
-        {
+        if limits::is_overpacked(self.bytes, self.file.stream_position()?) {
             return Err(io::Error::other(Cause::Expansion));
         }
         Ok(read)

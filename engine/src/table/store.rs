@@ -117,7 +117,7 @@ impl Store {
         work(file).map_err(|source| self.failure(source))
     }
 
-    fn failure(&self, source: std::io::Error) -> Error {
+    pub(crate) fn failure(&self, source: std::io::Error) -> Error {
         Error::TempFile { folder: self.temp_dir.clone(), source }
     }
 }

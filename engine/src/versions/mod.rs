@@ -5,7 +5,10 @@ mod stack;
 
 pub use delta::{Delta, Overlap, Retyped, Series};
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::Regex;
 
 use crate::names::{self, folded};
 use crate::profile::{Dataset, Role};
@@ -55,12 +58,25 @@ const PASSING_WORDS: [&str; 39] = [
 
 /// Whether two names, without their extensions, differ only in dates, numbers and such words as `final`.
 pub fn is_same_feed_name(left: &str, right: &str) -> bool {
-    let lasting = |name: &str| {
-        let is_lasting =
-            |word: &String| !word.starts_with(char::is_numeric) && !PASSING_WORDS.contains(&word.as_str());
-        names::words(name).into_iter().filter(is_lasting).collect_vec()
+    lasting_words(left) == lasting_words(right)
+}
+
+pub(crate) fn lasting_words(name: &str) -> Vec<String> {
+    let is_lasting =
+        |word: &String| !word.starts_with(char::is_numeric) && !PASSING_WORDS.contains(&word.as_str());
+    names::words(name).into_iter().filter(is_lasting).collect()
+}
+
+/// Whether a name has a year, a date, a month or a word such as `final`. A mere number is none.
+pub(crate) fn is_dated(name: &str) -> bool {
+    static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"^((19|20)\d\d((0[1-9]|1[0-2])(\d\d){0,4})?|[0-3]\d[0-3]\d(19|20)\d\d|\d\d(0[1-9]|1[0-2])[0-3]\d)$").ok()
+    });
+    let is_passing = |word: &String| {
+        DATE.iter().any(|date| date.is_match(word))
+            || (word.len() > 1 && PASSING_WORDS.contains(&word.as_str()))
     };
-    lasting(left) == lasting(right)
+    names::words(name).iter().any(is_passing)
 }
 
 impl Dataset {

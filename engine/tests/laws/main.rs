@@ -12,6 +12,7 @@ mod outcome;
 mod recipe_decides;
 mod same_proposal;
 mod stale_recipe;
+mod survey;
 
 use proptest::test_runner::{Config, RngSeed};
 

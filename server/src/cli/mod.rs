@@ -10,6 +10,7 @@ mod profile;
 mod progress;
 mod reading;
 mod serve;
+mod survey;
 mod terminal;
 
 use std::io::Write;
@@ -55,6 +56,7 @@ enum Command {
     Merge(merge::Arguments),
     Compare(compare::Arguments),
     Edits(edits::Arguments),
+    Survey(survey::Arguments),
     Serve(serve::Arguments),
     Load(load::Arguments),
     /// Print the GraphQL schema
@@ -156,6 +158,7 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Merge(arguments) => merge::run(&context()?, &arguments)?,
         Command::Compare(arguments) => compare::run(&context()?, &arguments)?,
         Command::Edits(arguments) => edits::run(&context()?, &arguments)?,
+        Command::Survey(arguments) => survey::run(&context()?, &arguments)?,
         Command::Load(arguments) => load::run(&context()?, &arguments)?,
         Command::Serve(arguments) => {
             return serve::run(arguments, resources.clone(), cli.json).map(|()| false);

@@ -14,6 +14,8 @@ use itertools::Itertools;
 use self::candidates::{Candidate, Candidates};
 pub use self::leads::Lead;
 use self::overlap::Overlap;
+pub use self::overlap::crowding;
+pub use self::support::{FAR_BEYOND, LEAST_SHARED, LIFT, REFERENCE_LIFT, SHORT_NUMBER, refers_to};
 use super::Namesakes;
 use crate::master::{Draft, Matches, Shape};
 use crate::profile::Dataset;

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::master::Draft;
-use crate::profile::{Dataset, Role, Statistics};
+use crate::profile::{Dataset, Role, Statistics, TypedColumn};
 use crate::propose::chance::Trial;
 use crate::table::Column;
 use crate::values::{BaseType, KeyForm, Values};
@@ -104,6 +104,13 @@ impl<'a> Probe<'a> {
         };
         by_shape.max(by_range).min(1.0)
     }
+}
+
+/// The chance that a column holds a value which merely looks like its own.
+pub fn crowding(column: &TypedColumn) -> Result<f64> {
+    let probe = Probe::new(&column.values, &column.statistics, column.role, column.statistics.distinct)?;
+    let densities = probe.texts.iter().map(|text| probe.density_at(text, false));
+    Ok(densities.sum::<f64>() / probe.texts.len().max(1) as f64)
 }
 
 impl<'a> Overlap<'a> {

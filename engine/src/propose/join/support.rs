@@ -13,19 +13,19 @@ use crate::{Result, names};
 
 /// Overlap must go this share of the way from chance to complete. Real codes are not spread evenly,
 /// so unrelated lists overlap several times more than their shapes predict.
-const LIFT: f64 = 0.25;
+pub const LIFT: f64 = 0.25;
 /// A small overlap of two keys still counts if it is this many times what chance gives.
-const FAR_BEYOND: f64 = 1000.0;
+pub const FAR_BEYOND: f64 = 1000.0;
 /// Where a side's values repeat, it refers to the other's, so most of them should be found.
-const REFERENCE_LIFT: f64 = 0.6;
+pub const REFERENCE_LIFT: f64 = 0.6;
 /// One or two shared words, such as `OPEN`, are a coincidence whatever their shape.
-const LEAST_SHARED: f64 = 3.0;
+pub const LEAST_SHARED: f64 = 3.0;
 /// Pairs under different names that are tried as a witness, for each join that needs one.
 const MOST_WITNESSES: usize = 50_000;
 /// Names this alike halve the surprise that an overlap needs.
 const SIMILAR_NAMES: f64 = 0.5;
 /// Digits below which a number could be two others written together by accident.
-const SHORT_NUMBER: usize = 6;
+pub const SHORT_NUMBER: usize = 6;
 
 impl Search<'_> {
     /// Why the join is no accident, or nothing if it may be one.
@@ -204,7 +204,7 @@ impl Search<'_> {
 }
 
 /// Whether `name` is a word of a dataset's name and then its column's: `customer_id`, for `id` in cust_2025.csv.
-fn refers_to(name: &str, dataset: &str, column: &str) -> bool {
+pub fn refers_to(name: &str, dataset: &str, column: &str) -> bool {
     let (words, column) = (names::words(name), names::words(column));
     let Some([thing]) = words.strip_suffix(column.as_slice()) else { return false };
     names::words(dataset).iter().any(|word| {
