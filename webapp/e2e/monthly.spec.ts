@@ -92,13 +92,14 @@ test("corrections made in March apply to April's export, and those that no longe
   await expectAccessible(page);
 
   await link(tabs, "Master").click();
+  await page.getByLabel("Search records").fill("TRD410254");
+  await page.getByTitle("has T116. Changed by the rule: In Trader, change T116 to T116-DESK").waitFor();
   await page.getByLabel("Search records").fill("TRD410141");
-  await text(page.locator("cv-pager")).toBe("1 record");
   const price = page.getByRole("cell", { name: "112.090" });
-  expect(await price.getAttribute("title")).toMatch(/Edited in 1-front-office: .*\(Ops, /);
+  await expect.poll(() => price.getAttribute("title")).toContain("has 111.965. Edited by Ops");
   await price.click();
   await text(page.getByRole("complementary")).toMatch(
-    /In 1-front-office: The source has 111.965. Edited by Ops, \d+ \w+ \d{4}/,
+    /The source of 1-front-office has 111.965. Edited by Ops, \d+ \w+ \d{4}/,
   );
   await expectAccessible(page);
 });

@@ -35,6 +35,9 @@ import { Signer } from "../ui/signature";
 import { type Decision, EditItem } from "./edit-item";
 import { STATES, total, WAITING } from "./wording";
 
+/** The most that the server takes in one decision. */
+const EDITS_AT_ONCE = 10_000;
+
 /** Whose edits: an entity's, or only one of its datasets'. */
 export interface EditScope {
   readonly entity: string;
@@ -61,6 +64,7 @@ export interface EditScope {
       padding: var(--s1) var(--s4);
       border-top: 1px solid var(--rule);
       background: var(--sunken);
+      box-shadow: 0 1px var(--rule);
     }
     .bulk .check {
       gap: var(--s3);
@@ -160,19 +164,19 @@ export class EditList {
 
   protected async decide(edits: string[], { decision, step }: Decision): Promise<void> {
     const { entity } = this.scope();
-    const variables = { entity, edits, decision, step, signature: this.signer.sign(this.note()) };
+    const variables = { entity, decision, step, signature: this.signer.sign(this.note()) };
     // The button is about to go, and the keyboard should not have to start again from the top of the page.
     const item = document.activeElement?.closest("cv-edit-item");
     const next = this.isQueue() ? item?.nextElementSibling : item;
     (next instanceof HTMLElement ? next : this.host).focus({ preventScroll: true });
     this.deciding.update((ids) => new Set([...ids, ...edits]));
-    const isDone = await this.activity.run(
-      `Decide ${count(edits.length, "edit")}`,
-      DecideEditsDocument,
-      variables,
-    );
+    for (let start = 0; start < edits.length; start += EDITS_AT_ONCE) {
+      const some = edits.slice(start, start + EDITS_AT_ONCE);
+      const title = `Decide ${count(some.length, "edit")}`;
+      if (!(await this.activity.run(title, DecideEditsDocument, { ...variables, edits: some }))) break;
+      this.select(some, false);
+    }
     this.deciding.update((ids) => without(ids, edits));
-    if (isDone) this.select(edits, false);
   }
 }
 

@@ -12,7 +12,7 @@ import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
 import { Signer } from "../ui/signature";
 import type { EditScope } from "./edit-list";
-import { signed } from "./wording";
+import { byWhom } from "./wording";
 
 @Component({
   selector: "cv-rule-list",
@@ -60,9 +60,7 @@ import { signed } from "./wording";
                     }
                   </p>
                   @if (rule.decided; as round) {
-                    <small class="quiet"
-                      >{{ states[rule.state].label }} {{ round.by ? "by" : "on" }} {{ signed(round) }}</small
-                    >
+                    <small class="quiet">{{ states[rule.state].label }} {{ byWhom(round) }}</small>
                   }
                 </div>
                 <div class="row">
@@ -127,7 +125,7 @@ export class RuleList {
   readonly note = input.required<string>();
 
   protected readonly Sparkles = Sparkles;
-  protected readonly signed = signed;
+  protected readonly byWhom = byWhom;
   protected readonly states = {
     OFFERED: { label: "On offer", tone: "warn" },
     ACCEPTED: { label: "Accepted", tone: "accent" },

@@ -57,11 +57,15 @@ export const total = (counts: CountsFragment): number =>
 export const signed = ({ by, at, note }: SignedFragment): string =>
   `${by ? `${by}, ` : ""}${moment(at)}${note ? `: “${note}”` : ""}`;
 
-/** What a cell was, and who or which rule changed it. */
-export function correctionInWords({ original, edit, rule }: CorrectedFragment): string {
-  const was = `The source has ${original === null ? "no value" : `\`${original}\``}.`;
-  if (edit) return `${was} Edited ${edit.made.by ? "by" : "on"} ${signed(edit.made)}`;
-  const accepted = rule?.decided ? `. Accepted ${rule.decided.by ? "by" : "on"} ${signed(rule.decided)}` : "";
+/** To follow a verb: "by Ops, 2 Jan 2027, 09:15", or "on 2 Jan 2027, 09:15". */
+export const byWhom = (round: SignedFragment): string => `${round.by ? "by" : "on"} ${signed(round)}`;
+
+/** What a cell was, and who or which rule changed it. Away from its own page, its dataset is named. */
+export function correctionInWords({ original, edit, rule }: CorrectedFragment, dataset?: string): string {
+  const source = dataset === undefined ? "The source" : `The source of \`${dataset}\``;
+  const was = `${source} has ${original === null ? "no value" : `\`${original}\``}.`;
+  if (edit) return `${was} Edited ${byWhom(edit.made)}`;
+  const accepted = rule?.decided ? `. Accepted ${byWhom(rule.decided)}` : "";
   return `${was} Changed by the rule: ${rule?.description ?? ""}${accepted}`;
 }
 

@@ -1,7 +1,12 @@
 import { ChangeDetectionStrategy, Component, computed, inject, input, viewChild } from "@angular/core";
 import { RouterLink } from "@angular/router";
 import { Columns3, History, ListFilter, PencilLine, Table2, X } from "lucide";
-import { MasterConflictsDocument, MasterLayoutDocument, MasterRecordsDocument } from "../api/generated";
+import {
+  MasterConflictsDocument,
+  MasterLayoutDocument,
+  MasterMarksDocument,
+  MasterRecordsDocument,
+} from "../api/generated";
 import { query } from "../api/query";
 import { DataGrid } from "../grid/data-grid";
 import { GridView } from "../grid/grid-view";
@@ -17,7 +22,7 @@ import { FilterForm } from "./filter-form";
 import { type Condition, readConditions, testInWords, withCondition, writeCondition } from "./filters";
 import { detailsPrefix, hasDetails } from "./record";
 import { RecordPanel } from "./record-panel";
-import { conflictTable, recordTable } from "./tables";
+import { conflictTable, editMarks, recordTable } from "./tables";
 
 /** The master's records and its conflicts. One grid shows both, so that the focus stays on their tabs. */
 @Component({
@@ -86,7 +91,7 @@ export class MasterPage {
     })),
   );
 
-  protected readonly records = query(MasterRecordsDocument, () => {
+  private readonly asked = computed(() => {
     const { show, hide, hidesDerived } = this.choice();
     const isChosen = show.length + hide.length > 0 || hidesDerived;
     if (this.showsConflicts() || (isChosen && !this.master())) return undefined;
@@ -99,6 +104,12 @@ export class MasterPage {
       attributes: isChosen ? this.shown() : undefined,
     };
   });
+  protected readonly records = query(MasterRecordsDocument, this.asked);
+  private readonly lineage = query(MasterMarksDocument, () => {
+    const { applied = 0, byRules = 0 } = this.master()?.editCounts ?? {};
+    return applied + byRules > 0 ? this.asked() : undefined;
+  });
+  private readonly marks = computed(() => editMarks(this.lineage.value()));
   protected readonly conflicts = query(MasterConflictsDocument, () => {
     if (!this.showsConflicts()) return undefined;
     return {
@@ -112,7 +123,7 @@ export class MasterPage {
     const records = this.records.value()?.entity?.masterRecords;
     const conflicts = this.conflicts.value()?.entity?.conflicts;
     if (conflicts) return conflictTable(conflicts, this.attributes());
-    return records && recordTable(records, this.attributes());
+    return records && recordTable(records, this.attributes(), this.marks());
   });
   protected readonly whenEmpty = computed(() => {
     if (this.showsConflicts()) {

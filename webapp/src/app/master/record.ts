@@ -6,7 +6,7 @@ import type {
   RecordCellFragment,
   RecordSourcesQuery,
 } from "../api/generated";
-import { correctionInWords, signed } from "../edits/wording";
+import { byWhom, correctionInWords } from "../edits/wording";
 
 type Sourced = NonNullable<NonNullable<RecordSourcesQuery["entity"]>["record"]>;
 
@@ -54,17 +54,15 @@ export const detailsPrefix = ({ position }: MasterDatasetFragment): string => `d
 const hasConflict = ({ sources }: RecordCellFragment): boolean =>
   sources.some(({ outcome }) => outcome === "LOST");
 
-const madeBy = ({ made }: AppliedEditFragment): string => `${made.by ? "by" : "on"} ${signed(made)}`;
-
 function editLines({ edit, sources }: RecordCellFragment, edits: readonly AppliedEditFragment[]): EditLine[] {
   const corrections = sources.flatMap(({ dataset, correction }) => {
     if (!correction) return [];
-    const text = `In \`${dataset}\`: ${correctionInWords(correction)}`;
+    const text = correctionInWords(correction, dataset);
     return [{ text, edit: edits.find(({ id }) => id === correction.edit?.id) }];
   });
   // A merge sets the key too, and is listed with the record's own edits.
   return edit?.kind === "OVERRIDE_VALUE"
-    ? [{ text: `Set in the master ${madeBy(edit)}`, edit }, ...corrections]
+    ? [{ text: `Set in the master ${byWhom(edit.made)}`, edit }, ...corrections]
     : corrections;
 }
 
@@ -108,7 +106,7 @@ export function sideBySide(
     edits: edits
       .filter(({ kind }) => kind === "MERGE_RECORDS" || kind === "SPLIT_RECORD" || kind === "INSERT_ROW")
       .map((edit) => ({
-        text: `${edit.description}${edit.dataset ? ` in \`${edit.dataset.name}\`` : ""}. Done ${madeBy(edit)}`,
+        text: `${edit.description}${edit.dataset ? ` in \`${edit.dataset.name}\`` : ""}. Done ${byWhom(edit.made)}`,
         edit,
       })),
     lines: lines.sort((a, b) => Number(b.hasConflict) - Number(a.hasConflict)),

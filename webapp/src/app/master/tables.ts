@@ -1,11 +1,17 @@
 // The master's records and conflicts as tables for the grid.
 
-import type { MasterAttributeFragment, MasterConflictsQuery, MasterRecordsQuery } from "../api/generated";
-import { signed } from "../edits/wording";
+import type {
+  MasterAttributeFragment,
+  MasterConflictsQuery,
+  MasterMarksQuery,
+  MasterRecordsQuery,
+} from "../api/generated";
+import { byWhom, correctionInWords } from "../edits/wording";
 import { looksNumeric, type Table } from "../grid/table";
 import { TYPE_NAMES } from "../ui/words";
 
 type Records = NonNullable<MasterRecordsQuery["entity"]>["masterRecords"];
+type Marks = ReadonlyMap<string, ReadonlyMap<string, string>>;
 type Conflicts = NonNullable<MasterConflictsQuery["entity"]>["conflicts"];
 
 /** What a person calls a record: its key, or its number where there is none. */
@@ -18,7 +24,26 @@ export function recordName(
   return key.join(" · ") || `Record ${number}`;
 }
 
-export function recordTable(page: Records, attributes: readonly MasterAttributeFragment[]): Table {
+/** For each record, what to say of the attributes whose values are edited ones. A source that lost does not count. */
+export function editMarks(answer: MasterMarksQuery | undefined): Marks {
+  const records = answer?.entity?.masterRecords.nodes ?? [];
+  return new Map(
+    records.map(({ id, cells }) => {
+      const marks = cells.flatMap(({ attribute, edit, sources }): [string, string][] => {
+        if (edit?.kind === "OVERRIDE_VALUE") return [[attribute, `Set in the master ${byWhom(edit.made)}`]];
+        const winner = sources.find(({ outcome }) => outcome === "WON");
+        return winner?.correction ? [[attribute, correctionInWords(winner.correction, winner.dataset)]] : [];
+      });
+      return [id, new Map(marks)];
+    }),
+  );
+}
+
+export function recordTable(
+  page: Records,
+  attributes: readonly MasterAttributeFragment[],
+  marks: Marks,
+): Table {
   const named = new Map(attributes.map((attribute) => [attribute.name, attribute]));
   return {
     columns: page.columns.map((name, position) => {
@@ -29,21 +54,16 @@ export function recordTable(page: Records, attributes: readonly MasterAttributeF
       const note = TYPE_NAMES[type] + (determinedBy === null ? "" : `, derived from ${determinedBy}`);
       return { name, isKey, isDerived: determinedBy !== null, isNumeric: isNumeric && !isKey, note };
     }),
-    rows: page.nodes.map(({ id, values, conflicts, edits }) => ({
+    rows: page.nodes.map(({ id, values, conflicts }) => ({
       id,
       cells: values.map((value, position) => {
         const others = conflicts
           .filter(({ attribute }) => attribute === page.columns[position])
           .map(({ dataset, lost }) => `${dataset} has ${lost}`);
-        const made = edits
-          .filter(({ attributes }) => attributes.includes(page.columns[position] ?? ""))
-          .map(
-            (of) => `Edited in ${of.dataset?.name ?? "the master"}: ${of.description} (${signed(of.made)})`,
-          );
         return {
           value,
           warning: others.length > 0 ? `Conflict: ${others.join("; ")}` : undefined,
-          edit: made.join("\n") || undefined,
+          edit: marks.get(id)?.get(page.columns[position] ?? ""),
         };
       }),
     })),

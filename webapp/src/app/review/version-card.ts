@@ -9,8 +9,8 @@ import { SeriesChoice } from "../versions/series-choice";
 import { DraftSession } from "./draft-session";
 import type { Review } from "./review";
 
-/** A file can lack hundreds of columns, each a loss of its own. The difference beside them lists them all. */
-const LOSSES_SHOWN = 4;
+/** A file can lack hundreds of columns, each a loss of its own. The difference above them lists them all. */
+const LOSSES_SHOWN = 5;
 
 /** For a dataset's next version: how it differs, why it waits, and how to take it in. */
 @Component({
@@ -22,11 +22,18 @@ const LOSSES_SHOWN = 4;
         <h3>How it differs from version {{ next.number - 1 }} of {{ dataset.value()?.dataset?.name }}</h3>
         <cv-difference [delta]="next.delta" />
         <h3 class="why">{{ review().effect.problems.length > 0 ? "Why it waits" : "Ready to save" }}</h3>
-        @for (loss of losses().slice(0, most); track $index) {
-          <p class="notice bad"><cv-icon [icon]="CircleAlert" /> <cv-prose [text]="loss.message + '.'" /></p>
-        }
-        @if (losses().length > most) {
-          <p class="quiet">And {{ losses().length - most }} more like these.</p>
+        @if (losses().length > 0) {
+          <div class="notice bad">
+            <cv-icon [icon]="CircleAlert" />
+            <div>
+              @for (loss of losses().slice(0, most); track $index) {
+                <p><cv-prose [text]="loss.message + '.'" /></p>
+              }
+              @if (losses().length > most) {
+                <p>And {{ losses().length - most }} more like these.</p>
+              }
+            </div>
+          </div>
         }
         @if (review().effect.problems.length > losses().length) {
           <p>It does not fit the dataset's types, key or join. The problems are listed below.</p>

@@ -41,10 +41,7 @@ interface Doubt extends Sorted {
               @if (answer) {
                 <span>
                   <b>The next version of {{ answer.name }}</b>
-                  <small
-                    >It becomes version {{ (answer.version?.number ?? 0) + 1 }}, with the same mappings and
-                    edits.</small
-                  >
+                  <small>It is merged at once, with that dataset's mappings and edits.</small>
                 </span>
               } @else {
                 <span

@@ -19,8 +19,8 @@ export function rowsInWords(delta: DifferenceFragment): string {
   const changed = changedRows > 0 ? `, ${number(changedRows)} changed (${count(changedCells, "cell")})` : "";
   return [
     `${count(commonRows, "row")} in common${changed}`,
-    ...(addedRows > 0 ? [`${number(addedRows)} added`] : []),
-    ...(removedRows > 0 ? [`${number(removedRows)} removed`] : []),
+    ...(addedRows > 0 ? [`${number(addedRows)}\u00a0added`] : []),
+    ...(removedRows > 0 ? [`${number(removedRows)}\u00a0removed`] : []),
   ].join(" · ");
 }
 
@@ -40,7 +40,7 @@ export function columnChanges(delta: DifferenceFragment): { label: string; items
 
 /** The server's table of changed cells, with the key first and headings for a person. */
 export function changedCellTable(table: Table, from: number, to: number): Table {
-  const key = table.columns.slice(2, -3).map((column) => ({ ...column, isKey: true }));
+  const key = table.columns.slice(2, -3).map((column) => ({ ...column, isKey: true, isNumeric: false }));
   const [before, after] = table.columns.slice(-2);
   const isNumeric = before?.isNumeric && after?.isNumeric;
   return {

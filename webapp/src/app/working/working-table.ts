@@ -1,7 +1,7 @@
 // What the grid shows of a dataset: the server's rows, with the changes that it has not answered yet laid over them.
 
 import type { RowChange, WorkingRowsQuery } from "../api/generated";
-import { correctionInWords, signed } from "../edits/wording";
+import { byWhom, correctionInWords } from "../edits/wording";
 import { looksNumeric, type Table, type TableCell } from "../grid/table";
 import { TYPE_NAMES } from "../ui/words";
 
@@ -35,7 +35,7 @@ export function workingTable(
       );
       const corrected = new Map(corrections.map((of) => [of.column, correctionInWords(of)]));
       const made = insertedBy?.made;
-      const inserted = made && `The source lacks this row. Inserted ${made.by ? "by" : "on"} ${signed(made)}`;
+      const inserted = made && `The source lacks this row. Inserted ${byWhom(made)}`;
       const cells = values.map((value, position): TableCell => {
         const column = columns.nodes[position]?.id ?? "";
         const own = typed.get(column);
