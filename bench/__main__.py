@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import report
+from bench import report, survey
 from bench.contest import Contest
 from bench.jobs import JOBS
 from bench.process import BenchError, python_module, run
@@ -50,14 +50,22 @@ def parse_options() -> argparse.Namespace:
         metavar="N",
         help="sizes of the first feed (default: 2000 50000 1000000)",
     )
+    parser.add_argument(
+        "--feeds",
+        type=at_least(100),
+        nargs="+",
+        default=[1000],
+        metavar="N",
+        help="sizes of the survey, at 2 MB of disk a feed (default: 1000)",
+    )
     parser.add_argument("--seed", type=at_least(0), default=1, help="seed of the data (default: 1)")
     parser.add_argument(
         "--runs", type=at_least(1), default=5, help="runs of each contender (default: 5)"
     )
     parser.add_argument(
         "--only",
-        choices=["files", "server"],
-        help="time only the commands on files, or only the server (default: both)",
+        choices=["files", "server", "survey"],
+        help="time only the commands on files, the server or the survey (default: all)",
     )
     options = parser.parse_args()
     if options.binary is None:
@@ -86,9 +94,10 @@ def main() -> None:
     options = parse_options()
     results: list[report.Result] = []
     measures: dict[int, list[Measure]] = {}
+    surveys: list[survey.Surveyed] = []
     try:
         version = run([options.binary, "--version"]).output.strip()
-        for rows in options.rows:
+        for rows in options.rows if options.only != "survey" else []:
             with tempfile.TemporaryDirectory(prefix="converge-bench-") as scratch:
                 folder, seed = Path(scratch), options.seed
                 print(f"Generating {rows:,} rows", file=sys.stderr)
@@ -98,6 +107,9 @@ def main() -> None:
                 if options.only != "files":
                     print("  The server", file=sys.stderr)
                     measures[rows] = time_server(options.binary, folder, seed, options.runs)
+        for feeds in options.feeds if options.only in (None, "survey") else []:
+            print(f"Surveying {feeds:,} feeds", file=sys.stderr)
+            surveys.append(survey.time_survey(options.binary, feeds, options.seed, options.runs))
     except BenchError as error:
         sys.exit(f"bench: {error}")
     if results:
@@ -105,6 +117,8 @@ def main() -> None:
         print(*report.table(results), "", *report.FILE_NOTES, "", sep="\n")
     if measures:
         print(*report.server_table(measures), "", *report.SERVER_NOTES, "", sep="\n")
+    if surveys:
+        print(*survey.table(surveys), "", sep="\n")
     print(*report.conditions(version, options.runs, options.seed), sep="\n")
 
 

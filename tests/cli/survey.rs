@@ -183,7 +183,7 @@ fn an_unreadable_file_is_listed_with_its_cause_and_a_link_is_no_copy() {
     let survey = sandbox.json("survey feeds");
     assert_eq!((groups(&survey), &survey["retire"]), (vec!["front.csv".to_owned()], &json!([])));
     assert_mentions(
-        &survey["unreadable"].to_string(),
+        survey["unreadable"].to_string(),
         &["broken.csv", "line 3: a quote never closes", "the file is empty"],
     );
     assert_eq!(survey["passedOver"], json!(["README.md", "a.csv"]));
@@ -200,7 +200,7 @@ fn a_second_survey_reads_only_what_changed_and_never_its_own_results() {
         (survey["files"].clone(), survey["unchanged"].clone(), survey["retire"].clone())
     };
     assert_eq!([again(), again()], [0, 2].map(|unchanged| (json!(2), json!(unchanged), json!(["b.csv"]))));
-    sandbox.write("feeds/b.csv", &trades("TradeId,Amount", 0..40));
+    sandbox.write("feeds/b.csv", trades("TradeId,Amount", 0..40));
     assert_eq!(again(), (json!(2), json!(1), json!(["a.csv"])));
     assert_eq!(sandbox.path("feeds/results/.converge-digests").read_dir().unwrap().count(), 2);
 }
@@ -223,9 +223,9 @@ fn the_page_and_the_workbook_keep_names_as_text() {
     let sandbox =
         estate(&[("a.csv", trades("TradeId,Amount", 0..30)), ("=<b>.csv", trades("TradeId,Amount", 0..20))]);
     sandbox.json("survey feeds --out out");
-    assert_mentions(&sandbox.read("out/survey.html"), &["=&#60;b&#62;.csv", "1 of them can be switched off"]);
+    assert_mentions(sandbox.read("out/survey.html"), &["=&#60;b&#62;.csv", "1 of them can be switched off"]);
     sandbox.json("merge out/survey.xlsx --sheet Retire --out back");
-    assert_mentions(&sandbox.read("back/master.csv"), &["=<b>.csv,Trade"]);
+    assert_mentions(sandbox.read("back/master.csv"), &["=<b>.csv,Trade"]);
 }
 
 #[test]

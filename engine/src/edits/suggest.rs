@@ -61,7 +61,8 @@ impl Edits {
             let is_news =
                 candidate.edits.iter().filter(|edit| !explained.contains(*edit)).count() >= LEAST_SUPPORT;
             let is_decided = known.is_some_and(|rule| rule.state != RuleState::Offered);
-            if !is_decided && !(is_sound && is_news && offered.len() < MOST_OFFERED) {
+            let is_offered = is_sound && is_news && offered.len() < MOST_OFFERED;
+            if !is_decided && !is_offered {
                 continue;
             }
             explained.extend(candidate.edits.iter().copied());

@@ -33,7 +33,7 @@ use crate::{Engine, Result, Settings};
 #[derive(Clone, Debug)]
 pub enum Plan {
     /// As an entry of a recipe says. Data that does not bear it out is an error.
-    Follow(DatasetRecipe),
+    Follow(Box<DatasetRecipe>),
     /// As proposed, but for a person's choices. Data that does not bear those out is a `Problem`.
     Choose(Choices),
 }

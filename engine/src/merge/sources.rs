@@ -55,7 +55,14 @@ impl Engine {
             ..Choices::default()
         };
         let step = |Feed { dataset, entry, edited }| {
-            ((dataset, entry.map_or_else(|| Plan::Choose(choices.clone()), Plan::Follow)), edited)
+            (
+                (
+                    dataset,
+                    entry
+                        .map_or_else(|| Plan::Choose(choices.clone()), |entry| Plan::Follow(Box::new(entry))),
+                ),
+                edited,
+            )
         };
         let (steps, edited): (Vec<_>, Vec<_>) = feeds.into_iter().map(step).unzip();
         let mut merge = self.build(steps, &recipe, Alternatives { keys: 1, joins: false })?;

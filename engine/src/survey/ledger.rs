@@ -11,7 +11,6 @@ use roaring::RoaringBitmap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::digest::{Digest, Hashes, SHORT_CODE, Sketch};
-use crate::names::Namer;
 use crate::profile::Role;
 use crate::table::Row;
 
@@ -23,12 +22,13 @@ pub(super) struct Ledger {
     pub members: Vec<Member>,
     /// For each record, the last member that had it.
     owners: Vec<u32>,
-    names: Namer,
 }
 
 #[derive(Default)]
 pub(super) struct Attribute {
+    /// The header that most files give it.
     pub name: String,
+    spellings: HashMap<String, usize>,
     pub headers: HashSet<String>,
     pub is_specific: bool,
     /// Whether its values seldom repeat in the file that brought it.
@@ -152,6 +152,13 @@ impl Ledger {
         &self.handles[0].attributes
     }
 
+    pub fn make_names_distinct(&mut self) {
+        let names = crate::names::distinct(
+            &self.attributes.iter().map(|attribute| attribute.name.clone()).collect_vec(),
+        );
+        self.attributes.iter_mut().zip(names).for_each(|(attribute, name)| attribute.name = name);
+    }
+
     /// Gives the keys that are new, each with its handle.
     pub fn add(&mut self, position: usize, digest: &Digest, hashes: &Hashes, fit: Fit) -> Vec<(usize, u64)> {
         let columns = digest.columns.iter().zip(&fit.attributes);
@@ -205,8 +212,10 @@ impl Ledger {
         let position = known.unwrap_or(self.attributes.len());
         self.attributes.resize_with(self.attributes.len().max(position + 1), Attribute::default);
         let attribute = &mut self.attributes[position];
-        if known.is_none() || (attribute.headers.is_empty() && !column.header.is_empty()) {
-            attribute.name = self.names.claim(&column.name);
+        let uses = attribute.spellings.entry(column.name.clone()).or_default();
+        *uses += usize::from(!column.header.is_empty());
+        if known.is_none() || Some(*uses) > attribute.spellings.get(&attribute.name).copied() {
+            attribute.name.clone_from(&column.name);
         }
         attribute.headers.extend(Some(column.header.clone()).filter(|header| !header.is_empty()));
         attribute.identifies |= known.is_none() && column.identifies;

@@ -66,6 +66,7 @@ pub(super) fn place(
         }
         pass += 1;
         if is_bridge == known || pass == MOST_PASSES {
+            ledgers.iter_mut().for_each(Ledger::make_names_distinct);
             return Ok((ledgers, index));
         }
     }

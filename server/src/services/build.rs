@@ -42,7 +42,9 @@ impl Blueprint {
     pub fn of(base: &Manifest) -> Self {
         let datasets = base.datasets.iter().zip(&base.recipe.datasets);
         let datasets = datasets
-            .map(|(dataset, entry)| (dataset.clone(), Some(entry.name.clone()), Plan::Follow(entry.clone())))
+            .map(|(dataset, entry)| {
+                (dataset.clone(), Some(entry.name.clone()), Plan::Follow(Box::new(entry.clone())))
+            })
             .collect();
         Self {
             recipe: base.recipe.clone(),
