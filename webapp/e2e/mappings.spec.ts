@@ -121,6 +121,7 @@ test("attributes are renamed, reordered and deleted, and a refusal says why", as
 
   await button("Reorder").click();
   await button("Move Dealer to the top").press("Enter");
+  await text(page.getByRole("listitem").first()).toBe("1 Dealer");
   await button("Move Dealer down").press("Enter");
   await text(page.getByRole("listitem").nth(1)).toBe("2 Dealer");
   await page.keyboard.press("Enter");
