@@ -244,3 +244,80 @@ fn the_samples_give_their_five_entities_and_their_relationships() {
         ]
     );
 }
+
+#[test]
+fn a_feed_that_says_more_than_its_cells_stays() {
+    let all = trades("TradeId,Book,Trader,Amount", 0..40);
+    let moved = all.replace("7919.01", "7919.02");
+    let in_euros = all.lines().map(|line| line.rsplit_once(',').unwrap()).skip(1);
+    let in_euros = feed("TradeId,Book,Trader,Amount", in_euros, |(rest, amount)| format!("{rest},€{amount}"));
+    let cases = [
+        (vec![("b.csv", format!("Id,Limit\nX1,5\nX2,6\n\n{all}"))], json!(["a.csv"])),
+        (vec![("b.csv", all.replace("Book,Trader", "Trader,Book"))], json!([])),
+        (vec![("blocked.csv", trades("TradeId", 0..9))], json!([])),
+        (vec![("b.csv", in_euros)], json!(["a.csv"])),
+        (vec![("old_2019-01.csv", all.clone()), ("old_2019-02.csv", moved.clone())], json!([])),
+        (
+            [
+                ("x_jan.csv", &all),
+                ("x_feb.csv", &moved),
+                ("y_jan.csv", &all),
+                ("y_feb.csv", &moved),
+                ("z_jan.csv", &moved),
+                ("z_feb.csv", &all),
+            ]
+            .map(|(name, text)| (name, text.clone()))
+            .to_vec(),
+            json!(["y_feb.csv", "y_jan.csv"]),
+        ),
+    ];
+    for (mut files, retired) in cases {
+        files.push(("a.csv", all.clone()));
+        assert_eq!(estate(&files).json("survey feeds")["retire"], retired, "{}", files[0].1);
+    }
+}
+
+#[test]
+fn settlements_stay_apart_wherever_their_id_stands_and_whatever_it_is_called() {
+    for id in ["SettlementId", "SettlementRef", "Id"] {
+        let settlements = trades("TradeId,SettlementId,Amount,Currency", 0..50).replace("SettlementId", id);
+        let sandbox = estate(&[
+            ("trades.csv", trades("TradeId,Book,Amount,Currency", 0..60)),
+            ("settlements.csv", settlements),
+        ]);
+        assert_eq!(groups(&sandbox.json("survey feeds")), ["settlements.csv", "trades.csv"], "{id}");
+    }
+}
+
+#[test]
+fn dated_batches_with_no_header_and_no_row_in_common_are_one_feed() {
+    let batch = |rows| trades("TradeId,Book,Amount", rows).split_once('\n').unwrap().1.to_owned();
+    let survey = estate(&[("day_20250102.csv", batch(0..30)), ("day_20250103.csv", batch(30..60))])
+        .json("survey feeds");
+    assert_eq!(survey["entities"][0]["feeds"][0]["files"], json!(["day_20250102.csv", "day_20250103.csv"]));
+}
+
+#[test]
+fn a_feed_that_disagrees_hides_no_renamed_copy() {
+    let stale = trades("TradeId,Amount,Book", 0..60).replace("0,Book", "9,Book");
+    let files = [
+        ("a.csv", trades("TradeId,Amount", 0..60)),
+        ("b.csv", trades("Ref,Value", 0..60)),
+        ("stale.csv", stale),
+    ];
+    assert_eq!(estate(&files).json("survey feeds")["retire"], json!(["b.csv"]));
+}
+
+#[test]
+fn one_days_extract_of_a_history_belongs_with_it_and_not_with_the_accounts() {
+    let balance =
+        |row: usize| format!("ACC{},2025-03-{},{}.25", 7000 + row % 30, 13 + row / 30, row * 7919 % 10_007);
+    let survey = estate(&[
+        ("history.csv", feed("AccountId,Day,Balance", 0..150, balance)),
+        ("extract.csv", feed("AccountId,Day,Balance", 30..60, balance)),
+        ("accounts.csv", feed("AccountId,Name", 0..30, |row| format!("ACC{},Firm {row}", 7000 + row))),
+    ])
+    .json("survey feeds");
+    assert_eq!(groups(&survey), ["accounts.csv", "extract.csv history.csv"]);
+    assert_eq!(survey["retire"], json!(["extract.csv"]));
+}

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::digest::{Digest, Hashes};
+use super::digest::{Digest, Hashes, Sketch};
 use super::ledger::Ledger;
 use crate::Settings;
 use crate::propose::{SURPRISING, Trial};
@@ -32,11 +32,24 @@ pub(super) fn agreements(
 ) -> Vec<Agreement> {
     let ours = hashes.iter().map(|cells| pairs.iter().map(|pair| cells[pair.0]).collect_vec()).collect_vec();
     let attempts = (ours.len() * ledger.attributes.len()) as f64;
-    let mut found = Vec::new();
+    let is_known =
+        |column: &Sketch| ledger.attributes.iter().any(|known| known.headers.contains(&column.header));
+    let (is_known, mut found) = (digest.columns.iter().map(is_known).collect_vec(), Vec::new());
     for (attribute, known) in ledger.attributes.iter().enumerate() {
-        let theirs = pairs.iter().map(|pair| known.value(pair.1)).collect_vec();
+        let mut theirs = pairs.iter().map(|pair| known.value(pair.1)).collect_vec();
+        let contested = pairs.iter().positions(|pair| known.contested.contains(pair.1)).collect_vec();
+        let has_namesake = digest.columns.iter().any(|column| known.headers.contains(&column.header));
         for (column, (sketch, ours)) in digest.columns.iter().zip(&ours).enumerate() {
             let is_namesake = known.headers.contains(&sketch.header);
+            // Where `buyer` has the sellers and `seller` the buyers, the files disagree.
+            if !is_namesake && has_namesake && is_known[column] {
+                continue;
+            }
+            for &place in &contested {
+                let record = pairs[place].1;
+                theirs[place] =
+                    if known.has_variant(record, ours[place]) { ours[place] } else { known.value(record) };
+            }
             let agreeing = ours.iter().zip(&theirs).filter(|(a, b)| a == b && **a != 0).count() as u64;
             let is_other_money = sketch.currency.zip(known.currency).is_some_and(|(a, b)| a != b);
             if is_other_money || (agreeing == 0 && !is_namesake) {

@@ -11,22 +11,24 @@ use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Unread;
 use super::estate::{Entry, Estate};
+use super::{Survey, Unread};
 use crate::export::ExportError;
-use crate::profile::{Role, TypedColumn, is_generic};
-use crate::propose::{SHORT_NUMBER, crowding};
-use crate::read::{ReadError, ReadOptions};
+use crate::profile::{Dataset, Role, TypedColumn, is_generic, is_named_as_id, stem};
+use crate::propose::{SHORT_NUMBER, crowding, refers_to};
+use crate::read::{ReadError, ReadOptions, Reason};
 use crate::values::{BaseType, canonical_hashes};
+use crate::versions::{is_dated, lasting_words};
 use crate::{Engine, Error, Result, Settings, names};
 
-const FOLDER: &str = ".converge-digests";
 /// Rises whenever the same bytes would give another digest.
 const FORMAT: u32 = 1;
 /// Values in a sketch. A column that mostly refers to another shows that in far fewer.
 const SKETCHED: usize = 64;
 /// Letters in a code so short that unrelated lists have it too.
 pub(super) const SHORT_CODE: usize = 4;
+/// More lines than this above the header may be a table of their own.
+const TITLE_LINES: usize = 2;
 /// Further columns by which a feed can be recognised, besides its key.
 const MOST_HANDLES: usize = 8;
 
@@ -37,7 +39,7 @@ pub(super) struct Digest {
     /// Empty if only whole rows tell its rows apart.
     pub key: Vec<usize>,
     pub columns: Vec<Sketch>,
-    /// Whether it is a workbook with sheets that were not read.
+    /// Whether it has other sheets, or more above its header than a title.
     pub has_more: bool,
     pub warnings: Vec<String>,
     #[serde(skip)]
@@ -120,6 +122,18 @@ impl Digest {
         all.filter(|&position| self.key != [position]).take(MOST_HANDLES)
     }
 
+    /// Its path without the file's endings.
+    pub fn title(&self) -> String {
+        let file = Path::new(&self.file);
+        file.with_file_name(stem(file)).to_string_lossy().into_owned()
+    }
+
+    /// Equal for dated files whose paths differ only in the date, and whose columns are alike and in one order.
+    pub fn series(&self) -> Option<String> {
+        let layout = self.columns.iter().map(|column| (&column.header, column.role)).collect_vec();
+        is_dated(&self.title()).then(|| format!("{:?} {layout:?}", lasting_words(&self.title())))
+    }
+
     /// Equal for files with the same headers in any order. There is none unless some say something.
     pub fn signature(&self) -> Option<String> {
         let headers = self.columns.iter().map(|column| &column.header).sorted().join("\n");
@@ -134,7 +148,7 @@ impl<'a> Shelf<'a> {
             let temporary = tempfile::tempdir_in(store.temp_dir()).map_err(|error| store.failure(error))?;
             return Ok(Self { folder: temporary.path().to_owned(), settings, _temporary: Some(temporary) });
         };
-        let shelf = Self { folder: results.join(FOLDER), settings, _temporary: None };
+        let shelf = Self { folder: results.join(Survey::DIGESTS), settings, _temporary: None };
         fs::create_dir_all(&shelf.folder).map_err(|error| shelf.failure(&error))?;
         Ok(shelf)
     }
@@ -207,6 +221,14 @@ impl<'a> Shelf<'a> {
         engine.find_keys(&mut dataset, self.settings, 1)?;
         let key = dataset.keys.first().filter(|key| key.is_meaningful());
         let key = key.map(|key| key.positions.clone()).unwrap_or_default();
+        let key = self.own_id(&dataset, &entry.name).map_or(key, |column| vec![column]);
+        let (reading, mut warnings) = (&dataset.file.reading, dataset.reading_warnings()?);
+        let above =
+            reading.left_out.iter().filter(|line| matches!(line.reason, Reason::Title | Reason::Comment));
+        let has_more = reading.sheets.len() > 1 || above.count() > TITLE_LINES;
+        warnings.extend(
+            has_more.then(|| "It stays, because it holds more than the table that was read".to_owned()),
+        );
         let column = |(position, column): (usize, &TypedColumn)| {
             let hashes = canonical_hashes(&column.values.matched)?;
             Ok((Sketch::new(column, &hashes, key.contains(&position), self.settings)?, hashes))
@@ -217,12 +239,35 @@ impl<'a> Shelf<'a> {
             rows: dataset.rows(),
             key,
             columns,
-            has_more: dataset.file.reading.sheets.len() > 1,
-            warnings: dataset.reading_warnings()?,
+            has_more,
+            warnings,
             is_reused: false,
             place: Default::default(),
         };
         Ok((digest, hashes))
+    }
+
+    /// Of several unique columns, the id that says what the file is about: `settlement_no` in
+    /// settlements.csv, or else a bare `id` that is more than a row's number.
+    fn own_id(&self, dataset: &Dataset, file: &str) -> Option<usize> {
+        let is_id = |column: &TypedColumn| {
+            column.role == Role::Identifier
+                && is_named_as_id(&column.name, self.settings)
+                && column.statistics.filled == dataset.rows() as u64
+                && !column.statistics.has_repeats()
+        };
+        let is_titled = |column: &TypedColumn| {
+            names::words(&column.name)
+                .last()
+                .is_some_and(|last| refers_to(&column.name, &stem(file.as_ref()), last))
+        };
+        let is_bare = |column: &TypedColumn| {
+            column.name.eq_ignore_ascii_case("id") && column.values.base == BaseType::Text
+        };
+        let find = |is_own: &dyn Fn(&TypedColumn) -> bool| {
+            dataset.columns.iter().position(|column| is_id(column) && is_own(column))
+        };
+        find(&is_titled).or_else(|| find(&is_bare)).filter(|_| dataset.key().len() == 1)
     }
 
     /// One line of JSON, and then the hashes.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -11,7 +12,7 @@ use tempfile::TempPath;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::Unread;
+use super::{Survey, Unread};
 use crate::read::{Cause, ReadError, is_overpacked};
 use crate::{Engine, Error, Result};
 
@@ -52,7 +53,7 @@ pub(super) enum Opened<'a> {
 }
 
 impl Estate {
-    pub fn list(root: &Path, results: Option<&Path>) -> Result<Self> {
+    pub fn list(root: &Path) -> Result<Self> {
         let refused = |cause: Cause| Error::from(ReadError { file: root.to_owned(), line: None, cause });
         let real = root.canonicalize().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => refused(Cause::Missing),
@@ -61,27 +62,37 @@ impl Estate {
         let mut estate =
             Self { entries: Vec::new(), unopened: Vec::new(), passed_over: Vec::new(), zip: None };
         if real.is_dir() {
-            estate.walk(&real, results.and_then(|results| results.canonicalize().ok()).as_deref())?;
+            estate.walk(&real)?;
         } else {
-            let is_workbook = |zip: &ZipArchive<File>| zip.index_for_name("xl/workbook.xml").is_some();
-            let zip = ZipArchive::new(File::open(&real).map_err(|error| refused(Cause::Io(error)))?);
-            estate.open_zip(
-                zip.ok().filter(|zip| !is_workbook(zip)).ok_or(Error::NoEstate(root.to_owned()))?,
-            )?;
+            let is_named_zip = root.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("zip"));
+            match ZipArchive::new(File::open(&real).map_err(|error| refused(Cause::Io(error)))?) {
+                Ok(zip) if zip.index_for_name("xl/workbook.xml").is_none() => estate.open_zip(zip)?,
+                Err(error) if is_named_zip => {
+                    return Err(refused(Cause::Damaged { format: "zip", detail: error.to_string() }));
+                }
+                _ => {}
+            }
         }
         if estate.entries.is_empty() {
             return Err(Error::NoEstate(root.to_owned()));
         }
+        // A list of files to delete must name each beyond doubt.
+        let clashes: HashSet<String> =
+            estate.entries.iter().map(|entry| entry.name.clone()).duplicates().collect();
+        estate.entries.retain(|entry| !clashes.contains(&entry.name));
+        estate.unopened.extend(
+            clashes.into_iter().map(|file| Unread { file, cause: "several files have this name".to_owned() }),
+        );
         estate.entries.sort_by(|a, b| a.name.cmp(&b.name));
         estate.passed_over.sort();
         Ok(estate)
     }
 
-    fn walk(&mut self, root: &Path, results: Option<&Path>) -> Result<()> {
+    fn walk(&mut self, root: &Path) -> Result<()> {
         let name_of = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
-        let is_result = |path: &Path| match results {
-            Some(results) if results == root => super::Survey::FILES.iter().any(|own| path == root.join(own)),
-            results => results == Some(path),
+        let is_result = |path: &Path| {
+            Survey::FILES.iter().any(|own| path.ends_with(own))
+                && path.with_file_name(Survey::DIGESTS).is_dir()
         };
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         let mut files = Vec::new();
@@ -103,7 +114,10 @@ impl Estate {
         let real = files.into_iter().map(|path| (path.canonicalize().unwrap_or_else(|_| path.clone()), path));
         let mut seen = HashSet::new();
         for (real, path) in real.sorted_by_key(|(real, path)| real != path) {
-            let stamp = path.metadata().map(|found| (found.len(), found.modified().ok())).ok();
+            let stamp = path
+                .metadata()
+                .map(|found| (found.len(), found.modified().ok(), found.ctime(), found.ctime_nsec()))
+                .ok();
             match seen.insert(real.clone()) {
                 true => self.add(name_of(&path), format!("{real:?} {stamp:?}"), Place::File(path)),
                 false => self.passed_over.push(name_of(&path)),
@@ -115,7 +129,15 @@ impl Estate {
     fn open_zip(&mut self, mut zip: ZipArchive<File>) -> Result<()> {
         check_count(zip.len())?;
         for index in 0..zip.len() {
-            let Ok(packed) = zip.by_index_raw(index) else { continue };
+            let file =
+                zip.name_for_index(index).and_then(std::result::Result::ok).unwrap_or_default().into_owned();
+            let packed = match zip.by_index_raw(index) {
+                Ok(packed) => packed,
+                Err(error) => {
+                    self.unopened.push(Unread { file, cause: error.to_string() });
+                    continue;
+                }
+            };
             let name = packed.mangled_name().unwrap_or_default().to_string_lossy().into_owned();
             if packed.is_file() && !is_hidden(&name) {
                 self.add(name, format!("{} {}", packed.size(), packed.crc32()), Place::Zipped(index));

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use roaring::RoaringBitmap;
 
 use super::digest::Digest;
-use super::ledger::{Held, Ledger, Member};
-use crate::profile::stem;
+use super::facts::Facts;
+use super::ledger::{Held, Ledger, Member, union};
 use crate::versions::{is_dated, lasting_words};
 
 pub(super) struct Feed {
@@ -16,7 +16,9 @@ pub(super) struct Feed {
     pub records: Arc<RoaringBitmap>,
     /// What any of its versions holds, by attribute.
     pub held: Vec<Held>,
-    /// The number of those cells.
+    /// What must be held elsewhere before it can go, and so what it holds for others.
+    pub facts: Vec<Held>,
+    /// The number of its cells.
     pub size: u64,
     pub has_headers: bool,
     /// Whether it has cells that were not read, so that it must stay.
@@ -28,26 +30,18 @@ pub(super) struct Feed {
 
 impl Feed {
     pub fn of(&self, attribute: usize) -> Option<&Held> {
-        self.held.binary_search_by_key(&attribute, |held| held.attribute).ok().map(|place| &self.held[place])
+        find(&self.held, attribute)
     }
 
-    fn new(members: &[&Member], digests: &[Digest]) -> Self {
-        let union = |a: Arc<RoaringBitmap>, b: &Arc<RoaringBitmap>| Arc::new(Arc::unwrap_or_clone(a) | &**b);
-        let all = members.iter().flat_map(|member| member.columns.iter().cloned());
-        let held = all.filter(|held| !held.cells.is_empty()).sorted_by_key(|held| held.attribute).coalesce(
-            |a, b| {
-                if a.attribute != b.attribute {
-                    return Err((a, b));
-                }
-                Ok(Held { records: union(a.records, &b.records), cells: union(a.cells, &b.cells), ..a })
-            },
-        );
-        let (held, own) =
-            (held.collect_vec(), members.iter().map(|member| &digests[member.digest]).collect_vec());
-        let others = members[1..].iter().map(|member| &member.records);
+    fn new(members: &[&Member], digests: &[Digest], facts: &mut Facts) -> Self {
+        let held = Held::merged(members.iter().flat_map(|member| member.columns.iter().cloned()));
+        let own = members.iter().map(|member| &digests[member.digest]).collect_vec();
+        let records =
+            members[1..].iter().map(|member| &member.records).fold(Arc::clone(&members[0].records), union);
         Self {
             files: own.iter().map(|digest| digest.file.clone()).collect(),
-            records: others.fold(Arc::clone(&members[0].records), union),
+            facts: facts.of(members, &own, &held, &records),
+            records,
             size: held.iter().map(|held| held.cells.len()).sum(),
             held,
             has_headers: own[0].columns.iter().any(|column| !column.header.is_empty()),
@@ -58,12 +52,14 @@ impl Feed {
     }
 }
 
+/// `all` are in the order of their attributes.
+pub(super) fn find(all: &[Held], attribute: usize) -> Option<&Held> {
+    all.binary_search_by_key(&attribute, |held| held.attribute).ok().map(|place| &all[place])
+}
+
 /// In the order of their names.
 pub(super) fn of(ledger: &Ledger, digests: &[Digest]) -> Vec<Feed> {
-    let path = |member: &Member| {
-        let file = std::path::Path::new(&digests[member.digest].file);
-        file.with_file_name(stem(file)).to_string_lossy().into_owned()
-    };
+    let path = |member: &Member| digests[member.digest].title();
     let members = ledger.members.iter().sorted_by_key(|member| member.digest);
     let mut feeds = Vec::new();
     for alike in members.into_group_map_by(|member| lasting_words(&path(member))).into_values() {
@@ -84,7 +80,8 @@ pub(super) fn of(ledger: &Ledger, digests: &[Digest]) -> Vec<Feed> {
         feeds.extend(series);
     }
     let feeds = feeds.into_iter().sorted_by_key(|members| members[0].digest);
-    feeds.map(|members| Feed::new(&members, digests)).collect()
+    let mut facts = Facts::new(ledger);
+    feeds.map(|members| Feed::new(&members, digests, &mut facts)).collect()
 }
 
 /// A feed gains or loses a column now and then, but not many.

@@ -18,6 +18,8 @@ pub(super) struct Index {
     by_value: HashMap<(u64, u8), (u32, u32)>,
     /// By the headers of a key's parts, and by the signatures of files.
     by_name: HashMap<String, Vec<Lead>>,
+    /// The entity and member of each dated series' first file.
+    pub by_series: HashMap<String, (usize, usize)>,
 }
 
 impl Index {
@@ -27,6 +29,9 @@ impl Index {
             if let Some(free) = (0..MOST_LISTED as u8).find(|&nth| !self.by_value.contains_key(&(key, nth))) {
                 self.by_value.insert((key, free), (entity as u32, handle as u32));
             }
+        }
+        if let Some(series) = digest.series() {
+            self.by_series.entry(series).or_insert((entity, ledger.members.len() - 1));
         }
         for (position, handle) in ledger.handles.iter().enumerate().filter(|(_, handle)| handle.is_key) {
             let parts = handle.attributes.iter().map(|&part| &ledger.attributes[part]);

@@ -39,6 +39,8 @@ pub(super) struct Attribute {
     variants: HashMap<(Row, u64), u32>,
     /// The record of each of those, from the top down.
     variant_records: Vec<Row>,
+    /// The records that have more than one value.
+    pub contested: RoaringBitmap,
 }
 
 /// Attributes by which records can be found.
@@ -75,7 +77,7 @@ pub(super) struct Held {
 pub(super) struct Fit {
     /// Its columns, in the order of the handle's attributes.
     pub way: Vec<usize>,
-    /// The first file has none yet.
+    /// With none, it is the handle of those columns, which may be new.
     pub handle: Option<usize>,
     /// For each column, the attribute that it repeats.
     pub attributes: Vec<Option<usize>>,
@@ -103,9 +105,8 @@ impl Attribute {
         self.values.get(record as usize).copied().unwrap_or_default()
     }
 
-    /// The records that have more than one value.
-    pub fn contested(&self) -> RoaringBitmap {
-        self.variant_records.iter().collect()
+    pub fn has_variant(&self, record: Row, hash: u64) -> bool {
+        self.variants.contains_key(&(record, hash))
     }
 
     pub fn record_of(&self, cell: u32) -> Row {
@@ -124,12 +125,29 @@ impl Attribute {
             } else if *first != hash {
                 let cell = *self.variants.entry((record, hash)).or_insert_with(|| {
                     self.variant_records.push(record);
+                    self.contested.insert(record);
                     u32::MAX - (self.variant_records.len() - 1) as u32
                 });
                 others.push((record, cell));
             }
         }
         (empty, others)
+    }
+}
+
+pub(super) fn union(ours: Arc<RoaringBitmap>, theirs: &Arc<RoaringBitmap>) -> Arc<RoaringBitmap> {
+    Arc::new(Arc::unwrap_or_clone(ours) | &**theirs)
+}
+
+impl Held {
+    /// One for each attribute that has cells, in order.
+    pub fn merged(all: impl Iterator<Item = Self>) -> Vec<Self> {
+        let all = all.filter(|held| !held.cells.is_empty()).sorted_by_key(|held| held.attribute);
+        let merge = |a: Self, b: Self| match a.attribute == b.attribute {
+            true => Ok(Self { records: union(a.records, &b.records), cells: union(a.cells, &b.cells), ..a }),
+            false => Err((a, b)),
+        };
+        all.coalesce(merge).collect()
     }
 }
 
@@ -170,6 +188,12 @@ impl Ledger {
 
         let others = digest.handles().map(|column| vec![column]);
         for way in others.chain(Some(digest.key.clone()).filter(|key| !key.is_empty())) {
+            // In one day's extract of a history the account is unique, and still names no record.
+            let is_by_chance = way.iter().all(|part| fit.way.contains(part))
+                || matches!(way[..], [only] if !self.attributes[attributes[only]].identifies);
+            if way != fit.way && is_by_chance {
+                continue;
+            }
             let other = self.handle_for(digest, &way, &attributes);
             for (row, &record) in records.iter().enumerate().filter(|_| other != handle) {
                 if way.iter().any(|&column| hashes[column][row] != 0) {

@@ -6,6 +6,7 @@
 mod agreement;
 mod digest;
 mod estate;
+mod facts;
 mod feeds;
 mod index;
 mod ledger;
@@ -31,11 +32,11 @@ pub use self::report::{
 use crate::{Engine, Result, Settings};
 
 impl Engine {
-    /// Surveys a folder tree or a zip. With a folder for its `results`, the survey leaves that out,
-    /// and keeps digests there, so that the next reads only the files that have changed.
+    /// Surveys a folder tree or a zip. With a folder for its `results`, the survey
+    /// keeps digests there, so that the next reads only the files that have changed.
     pub fn survey(&self, root: &Path, results: Option<&Path>, settings: &Settings) -> Result<Survey> {
         settings.validate()?;
-        let (estate, shelf) = (Estate::list(root, results)?, Shelf::open(self, results, settings)?);
+        let (estate, shelf) = (Estate::list(root)?, Shelf::open(self, results, settings)?);
         let (digests, unreadable) = shelf.digest_all(self, &estate)?;
         self.run(|| {
             let (ledgers, index) = placing::place(self, &digests, &shelf, settings)?;
@@ -61,7 +62,7 @@ impl Engine {
 /// An entity that has no name yet.
 fn describe(ledger: &Ledger, digests: &[Digest]) -> Entity {
     let feeds = feeds::of(ledger, digests);
-    let kept = retirement::fewest(&feeds, ledger.attributes.len());
+    let kept = retirement::fewest(&feeds);
     let overlaps = overlaps::Overlaps::new(ledger, &feeds, &kept);
     let attribute = |(position, attribute): (usize, &ledger::Attribute)| AttributeUse {
         name: attribute.name.clone(),

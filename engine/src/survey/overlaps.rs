@@ -40,7 +40,7 @@ impl<'a> Overlaps<'a> {
             shared_records |= &once & &*feed.records;
             once |= &*feed.records;
         }
-        let sole = sole_cells(feeds, &(0..feeds.len()).collect_vec(), users.len());
+        let sole = sole_cells(&feeds.iter().map(|feed| &feed.held[..]).collect_vec(), users.len());
         Self { ledger, feeds, stays, users, sole, shared_records }
     }
 
@@ -129,8 +129,9 @@ impl<'a> Overlaps<'a> {
                 !records.is_empty() && records.is_subset(&other.records) && sole.iter().all(is_free)
             };
             let hosts = kept.iter().filter(|&&other| other != feed && has_room(&self.feeds[other]));
-            let host =
-                hosts.max_by_key(|&&other| self.feeds[other].size).filter(|_| !self.feeds[feed].has_more)?;
+            let host = hosts.max_by_key(|&&other| self.feeds[other].size).filter(|_| {
+                !self.feeds[feed].has_more && self.feeds[feed].facts.len() == self.feeds[feed].held.len()
+            })?;
             Some(NearMiss {
                 feed: self.feeds[feed].files[0].clone(),
                 columns: sole.iter().map(|(attribute, _)| self.name(*attribute)).collect(),
@@ -138,15 +139,20 @@ impl<'a> Overlaps<'a> {
                 to: self.feeds[*host].files[0].clone(),
             })
         };
-        let misses = kept.iter().zip(sole_cells(self.feeds, &kept, self.users.len())).filter_map(miss);
+        let misses = kept
+            .iter()
+            .zip(sole_cells(
+                &kept.iter().map(|&feed| &self.feeds[feed].held[..]).collect_vec(),
+                self.users.len(),
+            ))
+            .filter_map(miss);
         misses.sorted_by_key(|miss| (miss.columns.len(), miss.cells)).collect()
     }
 
     /// For each feed, those that it contradicts most.
     pub fn disagreements(&self) -> Vec<Disagreement> {
-        let contested = self.ledger.attributes.iter().map(|attribute| attribute.contested()).collect_vec();
         let rivals = |feed: usize| {
-            let in_dispute = |held: &Held| &*held.records & &contested[held.attribute];
+            let in_dispute = |held: &Held| &*held.records & &self.ledger.attributes[held.attribute].contested;
             let own = |attribute: usize, record: u32| {
                 self.feeds[feed].of(attribute).is_some_and(|held| held.cells.contains(record))
             };

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::agreement::{Agreement, agreements};
-use super::digest::{Digest, Hashes, Shelf};
+use super::digest::{Digest, Hashes, Shelf, Sketch};
 use super::index::{Index, Lead};
 use super::ledger::{Fit, Handle, Ledger, key_of};
 use crate::names::has_word;
-use crate::profile::Role;
+use crate::profile::{Role, is_named_as_id};
 use crate::propose::{FAR_BEYOND, LEAST_SHARED, LIFT, SURPRISING, Trial};
 use crate::wording::{list, percent};
 use crate::{Engine, Result, Settings};
@@ -37,30 +37,29 @@ pub(super) fn place(
         let (mut ledgers, mut index, known) = (Vec::<Ledger>::new(), Index::default(), is_bridge.clone());
         let rank = |&position: &usize| {
             let digest = &digests[position];
-            Reverse((known[position], digest.handles().count(), digest.rows * digest.columns.len()))
+            Reverse((known[position], digest.rows * digest.columns.len()))
         };
         for (done, position) in (0..digests.len()).sorted_by_key(rank).enumerate() {
             engine.report("Placing the feeds", done as u64, digests.len() as u64);
             let (digest, hashes) = (&digests[position], shelf.hashes(&digests[position])?);
-            let homes =
-                Arrival { digest, hashes: &hashes, ledgers: &ledgers, index: &index, settings }.homes();
-            is_bridge[position] |= !homes.iter().map(|home| home.entity).all_equal();
-            let (entity, fit) = match homes.into_iter().min_by_key(|home| Reverse(home.rank)) {
-                Some(home) => (home.entity, home.fit),
-                None => {
-                    ledgers.push(Ledger::default());
-                    let attributes = vec![None; digest.columns.len()];
-                    (
-                        ledgers.len() - 1,
-                        Fit {
-                            way: digest.key.clone(),
-                            handle: None,
-                            attributes,
-                            reason: "The entity starts from it.".to_owned(),
-                        },
-                    )
+            let arrival = Arrival { digest, hashes: &hashes, ledgers: &ledgers, index: &index, settings };
+            let mut homes = arrival.homes().into_iter().sorted_by_key(|home| Reverse(home.rank));
+            let (entity, fit) = match homes.next() {
+                Some(best) => {
+                    let is_as_good = |other: Home| {
+                        other.entity != best.entity
+                            && (other.rank.0 || other.fit.way == best.fit.way && !best.rank.0)
+                    };
+                    is_bridge[position] |= homes.any(is_as_good);
+                    (best.entity, best.fit)
                 }
+                None => arrival.next_in_series().unwrap_or_else(|| {
+                    let (attributes, reason) =
+                        (vec![None; digest.columns.len()], "The entity starts from it.".to_owned());
+                    (ledgers.len(), Fit { way: digest.key.clone(), handle: None, attributes, reason })
+                }),
             };
+            ledgers.resize_with(ledgers.len().max(entity + 1), Ledger::default);
             let news = ledgers[entity].add(position, digest, &hashes, fit);
             index.add(entity, &ledgers[entity], digest, news);
         }
@@ -85,8 +84,8 @@ struct Arrival<'a> {
 struct Home {
     entity: usize,
     fit: Fit,
-    /// The rows that were found, whether key met key, and the columns that bear that out.
-    rank: (usize, bool, usize),
+    /// Whether any column bears it out, the rows that were found, whether key met key, and those columns.
+    rank: (bool, usize, bool, usize),
 }
 
 /// What following a lead showed.
@@ -124,6 +123,15 @@ impl Arrival<'_> {
         leads.filter_map(|(way, lead)| self.follow(way, lead, twins.contains(&lead))).collect()
     }
 
+    /// A dated export is its feed's, even if it shares no row with the others.
+    fn next_in_series(&self) -> Option<(usize, Fit)> {
+        let &(entity, member) = self.index.by_series.get(&self.digest.series()?)?;
+        let member = &self.ledgers[entity].members[member];
+        let attributes = member.columns.iter().map(|held| Some(held.attribute)).collect();
+        let reason = "It has the columns of another file, and its name but for the date.".to_owned();
+        Some((entity, Fit { way: member.way.clone(), handle: None, attributes, reason }))
+    }
+
     /// The columns that have the names of a handle's attributes, if they tell the rows apart.
     fn way_by_name(&self, (entity, handle): Lead) -> Option<Vec<usize>> {
         let (ledger, columns) = (&self.ledgers[entity], &self.digest.columns);
@@ -142,6 +150,15 @@ impl Arrival<'_> {
     fn follow(&self, way: Vec<usize>, (entity, position): Lead, has_twin: bool) -> Option<Home> {
         let (ledger, digest) = (&self.ledgers[entity], self.digest);
         let handle = Some(&ledger.handles[position]).filter(|handle| handle.attributes.len() == way.len())?;
+        let is_named = |column: usize, part: usize| {
+            ledger.attributes[part].headers.contains(&digest.columns[column].header)
+        };
+        let is_misplaced = |(&column, &part): (&usize, &usize)| {
+            !is_named(column, part) && handle.attributes.iter().any(|&other| is_named(column, other))
+        };
+        if way.iter().zip(&handle.attributes).any(is_misplaced) {
+            return None;
+        }
         let looked_up = self.keys(&way, LOOKED_UP).map(|(row, key)| Some((row, *handle.records.get(&key)?)));
         let looked_up = looked_up.collect_vec();
         let found = looked_up.iter().flatten().copied().collect_vec();
@@ -164,15 +181,29 @@ impl Arrival<'_> {
                     .iter()
                     .any(|&part| pairs.iter().filter(|pair| is_equal(part, pair.0)).count() * 2 > pairs.len())
         };
-        let witnesses = agreements.iter().filter(|found| found.is_witness && !copies_key(found.column));
+        // Two diaries have the same day in their tenth row, and the same weekday on each date.
+        let is_calendar = |column: &Sketch| {
+            let parts = || way.iter().map(|&part| &digest.columns[part]);
+            match column.role {
+                _ if way.is_empty() => false,
+                Role::Date => parts().all(|part| part.is_short_number || part.role == Role::Date),
+                Role::Amount | Role::Quantity => false,
+                _ => !column.identifies && parts().all(|part| part.role == Role::Date),
+            }
+        };
+        let witnesses = agreements.iter().filter(|found| {
+            found.is_witness && !copies_key(found.column) && !is_calendar(&digest.columns[found.column])
+        });
         let witnesses = witnesses.copied().collect();
         let visit = Visit { way: &way, ledger, handle, overlap, agreements, witnesses, has_twin };
         let is_direct = handle.is_key && (has_twin || digest.key.iter().all(|part| way.contains(part)));
         if !(if is_direct { self.shares_key(&visit) } else { self.is_keyed_otherwise(&visit) }) {
             return None;
         }
-        let (rank, mut attributes) =
-            ((found.len(), is_direct, visit.witnesses.len()), vec![None; digest.columns.len()]);
+        let (rank, mut attributes) = (
+            (!visit.witnesses.is_empty(), found.len(), is_direct, visit.witnesses.len()),
+            vec![None; digest.columns.len()],
+        );
         let matched = visit.agreements.iter().map(|agreement| (agreement.column, agreement.attribute));
         matched.chain(given).for_each(|(column, attribute)| attributes[column] = Some(attribute));
         let reason = self.reason(&visit);
@@ -222,7 +253,9 @@ impl Arrival<'_> {
             && overlap.held >= LEAST_SHARED
             && overlap.surprise() >= SURPRISING
             && (is_far_beyond || overlap.lift() >= LIFT);
-        is_beyond_chance || ((is_named || visit.has_twin) && !is_refuted)
+        let is_twin = visit.has_twin
+            && visit.agreements.iter().filter(|found| found.is_at_odds).count() * 2 < columns.len();
+        is_beyond_chance || ((is_named || is_twin) && !is_refuted)
     }
 
     /// Whether a file that meets an entity on another column than both their keys is about the same
@@ -241,14 +274,18 @@ impl Arrival<'_> {
             .map(|&part| (&columns[part].name, columns[part].is_specific))
             .chain(theirs.map(|&part| (&ledger.attributes[part].name, ledger.attributes[part].is_specific)))
             .collect_vec();
-        let has_other_id = unmet.iter().any(|&(name, is_specific)| is_specific && has_word(name, &["id"]));
+        let is_part = met.len() == columns.len() && visit.handle.role == Role::FreeText;
+        let has_other_id =
+            !is_part && unmet.iter().any(|&(name, is_specific)| is_specific && has_word(name, &["id"]));
         let witnesses = &visit.witnesses;
         let is_identified =
             witnesses.iter().any(|found| columns[found.column].identifies && identifies(found.attribute));
-        let is_repeated = witnesses.len() > 1 && met.len() * 4 >= columns.len() * 3;
+        let is_repeated = witnesses.len() > 1
+            && met.len() * 4 >= columns.len() * 3
+            && unmet.iter().all(|(name, _)| !is_named_as_id(name, self.settings));
         !witnesses.is_empty()
             && !is_lookup
             && !has_other_id
-            && (unmet.is_empty() || is_identified || is_repeated)
+            && (unmet.is_empty() || is_part || is_identified || is_repeated)
     }
 }

@@ -112,6 +112,7 @@ pub struct Unread {
 impl Survey {
     /// What is written to a folder of results.
     pub const FILES: [&str; 3] = ["survey.html", "survey.xlsx", "survey.json"];
+    pub const DIGESTS: &str = ".converge-digests";
 
     pub fn feeds(&self) -> impl Iterator<Item = &FeedReport> {
         self.entities.iter().flat_map(|entity| &entity.feeds)
@@ -131,7 +132,8 @@ impl Survey {
         let (feeds, entities) = (self.feeds().count(), self.entities.len());
         let entities = format!("{} {}", number(entities), if entities == 1 { "entity" } else { "entities" });
         let verdict = match self.retired() {
-            0 => "Each holds cells that no other has.".to_owned(),
+            0 if feeds == 0 => return "No file could be read.".to_owned(),
+            0 => "None can be switched off without a loss.".to_owned(),
             retired => format!("{} of them can be switched off without losing a cell.", number(retired)),
         };
         format!("{} in {entities}. {verdict}", count(feeds, "feed"))

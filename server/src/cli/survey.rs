@@ -61,7 +61,11 @@ impl Page<'_> {
 pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let (engine, settings) = (&context.engine, context.options.settings(&Settings::default())?);
     let (root, out) = (&arguments.root, arguments.out.as_deref());
-    let folder = out.map(|out| Folder::stage(out, std::slice::from_ref(root))).transpose()?;
+    // Among the feeds, a file with the name of a result is a feed, unless a survey wrote it.
+    let feeds =
+        Survey::FILES.iter().filter(|_| !root.join(Survey::DIGESTS).exists()).map(|name| root.join(name));
+    let folder = out.map(|out| Folder::stage(out, &feeds.chain([root.clone()]).collect_vec())).transpose()?;
+    folder.iter().cartesian_product(Survey::FILES).try_for_each(|(folder, name)| folder.check(name))?;
     let survey = engine.survey(root, out, &settings)?;
     if let Some(folder) = folder {
         let [page, workbook, json] = Survey::FILES;
