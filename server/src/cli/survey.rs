@@ -136,6 +136,10 @@ fn report(survey: &Survey) -> Report {
     section(&mut report, "Near misses", &["feed", "can go if these move", "to"], misses);
     let disputes = disagreements(survey).into_iter().map(|found| vec![list(&found.feeds), found.places()]);
     section(&mut report, "Feeds that disagree", &["feeds", "cells that differ"], disputes);
+    let warnings = survey
+        .feeds()
+        .flat_map(|feed| feed.warnings.iter().map(|warning| vec![feed.files[0].clone(), warning.clone()]));
+    section(&mut report, "Warnings", &["feed", "warning"], warnings);
     let unread = survey.unreadable.iter().map(|unread| vec![unread.file.clone(), unread.cause.clone()]);
     section(&mut report, "Files that were not read", &["file", "cause"], unread);
     report
