@@ -109,11 +109,14 @@ impl Edits {
         diff: &Diff,
         places: &HashMap<Place, usize>,
     ) -> Result<Vec<(Operation, Option<Row>)>> {
+        let followed = diff.operations.iter().filter(|(operation, _)| self.is_ruled(operation)).count();
+        if followed == 0 {
+            return Ok(Vec::new());
+        }
         let changed: HashSet<Place> =
             diff.operations.iter().filter_map(|(operation, row)| Place::of(operation, *row)).collect();
-        let followed = diff.operations.iter().filter(|(operation, _)| self.is_ruled(operation)).count();
         let mut spared = Vec::new();
-        for (position, column) in source.dataset.columns.iter().enumerate().filter(|_| followed > 0) {
+        for (position, column) in source.dataset.columns.iter().enumerate() {
             let patterns = self.patterns(|id| id == column.id);
             if patterns.is_empty() || changed.contains(&Place::Column(column.id.clone())) {
                 continue;

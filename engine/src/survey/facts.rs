@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use roaring::RoaringBitmap;
 
 use super::digest::Digest;
@@ -44,7 +44,11 @@ impl<'a> Facts<'a> {
         held: &[Held],
         records: &Arc<RoaringBitmap>,
     ) -> Vec<Held> {
-        let mut facts = Vec::new();
+        let date_of = |digest: &&Digest| {
+            let (title, name) = (digest.title(), lasting_words(&digest.title()));
+            words(&title).into_iter().filter(|word| !name.contains(word)).collect_vec()
+        };
+        let (dates, mut facts) = (digests.iter().map(date_of).collect_vec(), Vec::new());
         for own in held {
             let attribute = &self.ledger.attributes[own.attribute];
             let mut moving = RoaringBitmap::new();
@@ -56,7 +60,7 @@ impl<'a> Facts<'a> {
             let lasting =
                 if moving.is_empty() { Arc::clone(&own.cells) } else { Arc::new(&*own.cells - &moving) };
             facts.push(Held { cells: lasting, ..own.clone() });
-            for (version, digest) in versions.iter().zip(digests) {
+            for (version, digest, date) in izip!(versions, digests, &dates) {
                 let Some(column) =
                     version.columns.iter().position(|column| column.attribute == own.attribute)
                 else {
@@ -64,9 +68,9 @@ impl<'a> Facts<'a> {
                 };
                 let cells = &version.columns[column].cells;
                 if !moving.is_empty() {
-                    let (mut date, name) = (words(&digest.title()), lasting_words(&digest.title()));
-                    date.retain(|word| !name.contains(word));
-                    facts.push(self.file(Fact::AsOf(date, own.attribute), Arc::new(&**cells & &moving)));
+                    facts.push(
+                        self.file(Fact::AsOf(date.clone(), own.attribute), Arc::new(&**cells & &moving)),
+                    );
                 }
                 if digest.columns[column].currency.is_some() {
                     facts.push(self.file(Fact::Currency(own.attribute), Arc::clone(cells)));
