@@ -65,7 +65,7 @@ pub fn similarity(left: &str, right: &str) -> f64 {
 }
 
 /// Hands out names that differ from all before them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Namer {
     taken: HashSet<String>,
     /// The last suffix tried for a name, so that many repeats of it stay cheap.

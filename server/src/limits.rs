@@ -20,6 +20,8 @@ pub const DEFAULT_PAGE: u32 = 100;
 pub const CLAUSES: usize = 50;
 pub const FILES_PER_REQUEST: usize = 500;
 pub const NAME_CHARS: usize = 200;
+/// Of a file among those of a survey.
+pub const PATH_CHARS: usize = 1_000;
 pub const DESCRIPTION_CHARS: usize = 10_000;
 /// Overrides, merges and splits of one master. They are part of its manifest.
 pub const RECORD_EDITS: usize = 20_000;

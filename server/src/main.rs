@@ -11,6 +11,7 @@ mod overlay;
 mod serve;
 mod services;
 mod store;
+mod survey_page;
 
 use std::process::ExitCode;
 

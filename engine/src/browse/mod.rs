@@ -6,6 +6,7 @@ mod changes;
 mod filter;
 mod index;
 mod order;
+mod references;
 mod search;
 mod sql;
 
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use changes::{Change, ChangeKind, has_changed};
 pub use filter::{Filter, Operator};
 pub use index::Index;
+pub use references::Names;
 pub use sql::{SqlAnswer, SqlTable};
 
 use crate::export::Sheet;

@@ -64,7 +64,7 @@ impl Engine {
             let keyless =
                 both.par_iter_mut().filter(|dataset| options.key.is_empty() && dataset.keys.is_empty());
             keyless.try_for_each(|dataset| self.find_keys(dataset, settings, 1))?;
-            settle_formats(self, &mut both, 0..2, settings)?;
+            settle_formats(self, &[], &mut both, 0..2, settings)?;
             let [left, right] = both;
             self.report("Pairing rows", 0, 0);
             let alignment = Alignment::find(self, &Draft::of(left.clone())?, &right, options, settings)?;

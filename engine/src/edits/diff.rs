@@ -94,7 +94,7 @@ impl Diff {
         if !given.iter().chain(both[0].key()).all(is_found) {
             engine.find_keys(&mut both[1], settings, 1)?;
         }
-        settle_formats(engine, &mut both, 0..2, settings)?;
+        settle_formats(engine, &[], &mut both, 0..2, settings)?;
         let [ours, copy] = both;
         engine.start("Pairing rows")?;
         let options = CompareOptions { key: ours.ids(&given), same_feed: true, ..CompareOptions::default() };

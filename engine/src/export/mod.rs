@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use folder::Folder;
 pub use sheet::{Field, Sheet};
 
+use crate::table::Row;
 use crate::{Engine, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,8 +104,15 @@ impl Engine {
 
     /// Writes sheets as the pages of one workbook.
     pub fn export_workbook(&self, sheets: &[Sheet], folder: &Folder, name: &str) -> Result<()> {
-        let file = folder.create(name)?;
-        let written = self.run(|| workbook::write(sheets, file, self.store(), |_| {}));
-        written.map_err(|failure| failure.at(&folder.path_of(name)))
+        self.write_workbook(sheets, folder.create(name)?, &folder.path_of(name))
     }
+
+    pub fn write_workbook(&self, sheets: &[Sheet], file: File, path: &Path) -> Result<()> {
+        self.run(|| workbook::write(sheets, file, self.store(), |_| {})).map_err(|failure| failure.at(path))
+    }
+}
+
+/// The fields of a Parquet file that was written from row numbers alone.
+pub fn read_rows(path: &Path) -> Result<Vec<Vec<Row>>> {
+    parquet::read_rows(path).map_err(|failure| failure.at(path))
 }

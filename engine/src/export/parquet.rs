@@ -2,13 +2,15 @@
 
 use std::fs::File;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
-use datafusion::arrow::array::{ArrayRef, DictionaryArray, Int64Array};
+use datafusion::arrow::array::{ArrayRef, AsArray, DictionaryArray, Int64Array};
 use datafusion::arrow::buffer::{BooleanBuffer, NullBuffer};
 use datafusion::arrow::compute::take;
-use datafusion::arrow::datatypes::{DataType, Field as ArrowField, Schema};
+use datafusion::arrow::datatypes::{DataType, Field as ArrowField, Int64Type, Schema};
 use datafusion::parquet::arrow::ArrowWriter;
+use datafusion::parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use datafusion::parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, compute_leaves};
 use datafusion::parquet::basic::{Compression, Encoding};
 use datafusion::parquet::file::properties::{EnabledStatistics, WriterProperties};
@@ -19,7 +21,7 @@ use rayon::prelude::*;
 use super::sheet::Content;
 use super::typed::{convert, data_type};
 use super::{Failure, Field, Sheet};
-use crate::table::{Cells, NO_ROW, Store};
+use crate::table::{Cells, NO_ROW, Row, Store};
 
 /// Rows in a row group, all of which is in memory while it is written.
 const GROUP_ROWS: usize = 1 << 19;
@@ -70,6 +72,18 @@ pub(super) fn write(
     }
     writer.close()?;
     Ok(())
+}
+
+pub(super) fn read_rows(path: &Path) -> Result<Vec<Vec<Row>>, Failure> {
+    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(path)?)?;
+    let mut fields = vec![Vec::new(); reader.schema().fields().len()];
+    for batch in reader.with_batch_size(GROUP_ROWS).build()? {
+        for (rows, numbers) in fields.iter_mut().zip(batch.map_err(crate::Error::from)?.columns()) {
+            let numbers = numbers.as_primitive_opt::<Int64Type>().into_iter().flatten();
+            rows.extend(numbers.map(|number| number.map_or(NO_ROW, |number| (number - 1) as Row)));
+        }
+    }
+    Ok(fields)
 }
 
 fn field_type(field: &Field) -> DataType {

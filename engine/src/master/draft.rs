@@ -5,8 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::source::Spread;
 use super::{
     AttributeId, AttributeRecipe, DatasetRecipe, Joined, Links, Mapping, MappingKind, RecipeError, Sections,
+    Source,
 };
 use crate::Result;
 use crate::names::{self, Namer};
@@ -15,11 +17,11 @@ use crate::table::{Column, Store};
 use crate::values::{BaseType, Values};
 use crate::wording::{excerpt, list};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Draft {
     pub records: usize,
     pub attributes: Vec<Attribute>,
-    pub members: Vec<Member>,
+    pub members: Vec<Arc<Member>>,
     /// The attributes that the first dataset's key fills.
     pub key: Vec<usize>,
     ids: Namer,
@@ -27,6 +29,7 @@ pub struct Draft {
     listed: Vec<AttributeRecipe>,
 }
 
+#[derive(Clone)]
 pub struct Attribute {
     pub id: AttributeId,
     /// The earliest value of each record. Later datasets join and are compared with these, so that
@@ -45,15 +48,7 @@ pub struct Attribute {
     pub distinct: u64,
 }
 
-/// A column, or a section of one, that gives an attribute values.
-pub struct Source {
-    pub member: usize,
-    pub column: usize,
-    pub is_section: bool,
-    /// In the order of the records that there were once it had joined.
-    pub values: Values,
-}
-
+#[derive(Clone)]
 pub struct Member {
     pub dataset: Dataset,
     pub recipe: DatasetRecipe,
@@ -92,11 +87,10 @@ impl Draft {
         attributes.iter().map(|&attribute| self.attributes[attribute].values.keyed()).collect()
     }
 
-    /// A draft with no dataset yet, which knows the recipe's attributes by their ids and names.
-    pub fn listing(attributes: &[AttributeRecipe]) -> Self {
-        let mut draft = Self { listed: attributes.to_vec(), ..Self::default() };
-        attributes.iter().for_each(|attribute| draft.reserve(&attribute.id));
-        draft
+    /// The draft, knowing a recipe's attributes by their ids and names.
+    pub fn listing(mut self, attributes: &[AttributeRecipe]) -> Self {
+        attributes.iter().for_each(|attribute| self.reserve(&attribute.id));
+        Self { listed: attributes.to_vec(), ..self }
     }
 
     /// Keeps an id from being given to a column that does not ask for it.
@@ -112,33 +106,37 @@ impl Draft {
 
     /// Adds a dataset. The recipe has one entry per column, in the file's order.
     pub fn add(&mut self, dataset: Dataset, mut recipe: DatasetRecipe, joined: Joined) -> Result<()> {
-        let mut sources = Vec::new();
+        let (mut sources, spread) = (Vec::new(), Spread::of(&joined.links).map(Arc::new));
+        let member = self.members.len();
         for (position, (column, entry)) in dataset.columns.iter().zip(&mut recipe.columns).enumerate() {
             let (mapping, aligned) = (&mut entry.mapping, &joined.aligned[position]);
-            let source = |values, is_section| Source {
-                member: self.members.len(),
-                column: position,
-                is_section,
-                values,
-            };
+            let source =
+                |cells, is_section, spread| Source { member, column: position, is_section, cells, spread };
             if mapping.kind == MappingKind::Composite && !mapping.is_detail() {
                 let sections = Sections::of(mapping);
                 for (section, id) in mapping.attributes.iter().enumerate() {
                     let attribute = self.position(id, &dataset)?;
                     let as_text = self.attributes[attribute].values.base == BaseType::Text;
-                    sources
-                        .push((attribute, source(sections.values(&aligned.shown, section, as_text)?, true)));
+                    let values = sections.values(&aligned.shown, section, as_text)?;
+                    sources.push((attribute, source(values.clone(), true, None), values));
                 }
             } else if mapping.kind != MappingKind::Skip && !mapping.is_detail() {
-                let source = source(aligned.clone(), false);
-                sources.push((self.attribute_for(&dataset, column, mapping, aligned), source));
+                let cells = if spread.is_some() { &column.values } else { aligned };
+                let source = source(cells.clone(), false, spread.clone());
+                sources.push((
+                    self.attribute_for(&dataset, column, mapping, aligned),
+                    source,
+                    aligned.clone(),
+                ));
             }
         }
-        sources.sort_by_key(|(_, source)| source.is_section);
-        for (attribute, source) in sources {
-            let (attribute, column) = (&mut self.attributes[attribute], &dataset.columns[source.column]);
+        sources.sort_by_key(|(_, source, _)| source.is_section);
+        let mut fresh = vec![Vec::new(); self.attributes.len()];
+        for (position, source, aligned) in sources {
+            let (attribute, column) = (&mut self.attributes[position], &dataset.columns[source.column]);
             if !source.is_section {
-                attribute.headers.extend(column.named.then(|| names::folded(&column.name)));
+                let header = column.named.then(|| names::folded(&column.name));
+                attribute.headers.extend(header.filter(|header| !attribute.headers.contains(header)));
                 let added =
                     column.statistics.distinct * joined.links.new_records() / dataset.rows().max(1) as u64;
                 let keeps_growing = column.kind != ColumnType::Enumeration;
@@ -148,10 +146,11 @@ impl Draft {
                     .max(attribute.distinct + if keeps_growing { added } else { 0 });
             }
             attribute.sources.push(source);
+            fresh[position].push(aligned);
         }
         self.records = joined.links.row_of.len();
-        let (records, member) = (self.records, self.members.len());
-        self.attributes.par_iter_mut().try_for_each(|attribute| attribute.fill(records, member))?;
+        let (records, attributes) = (self.records, self.attributes.par_iter_mut());
+        attributes.zip(fresh).try_for_each(|(attribute, fresh)| attribute.fill(records, fresh))?;
         if self.key.is_empty() && joined.links.known == 0 {
             let filled =
                 dataset.key().iter().map(|&position| self.find(recipe.columns[position].mapping.filled()?));
@@ -168,7 +167,13 @@ impl Draft {
             self.key = joined_on;
         }
         let (matched_rows, new_records) = (joined.links.matched_rows(), joined.links.new_records());
-        self.members.push(Member { dataset, recipe, links: joined.links, matched_rows, new_records });
+        self.members.push(Arc::new(Member {
+            dataset,
+            recipe,
+            links: joined.links,
+            matched_rows,
+            new_records,
+        }));
         Ok(())
     }
 
@@ -239,20 +244,22 @@ impl Draft {
 }
 
 impl Attribute {
-    /// Takes from one member's sources what the records still lack.
-    fn fill(&mut self, records: usize, member: usize) -> Result<()> {
-        if self.sources.iter().filter_map(|source| source.values.currency).dedup().nth(1).is_some() {
-            self.values = self.values.with_symbol()?;
-            self.sources
-                .iter_mut()
-                .try_for_each(|source| source.values.with_symbol().map(|values| source.values = values))?;
+    /// Whether its sources have amounts in several currencies, which then show their symbols.
+    pub(super) fn has_symbols(&self) -> bool {
+        !self.sources.iter().filter_map(|source| source.cells.currency).all_equal()
+    }
+
+    /// Takes what the records still lack from the newest sources, whose values are `fresh`.
+    fn fill(&mut self, records: usize, mut fresh: Vec<Values>) -> Result<()> {
+        if !fresh.is_empty() && self.has_symbols() {
+            let sources = self.sources.iter_mut().map(|source| &mut source.cells);
+            for values in sources.chain(&mut fresh).chain([&mut self.values]) {
+                *values = values.with_symbol()?;
+            }
         }
         self.values = self.values.resized(records)?;
-        let fresh = self
-            .sources
-            .iter()
-            .filter(|source| source.member == member && !source.values.shown.is(&self.values.shown));
-        let all = std::iter::once(&self.values).chain(fresh.map(|source| &source.values)).collect_vec();
+        let others = fresh.iter().filter(|values| !values.shown.is(&self.values.shown));
+        let all = std::iter::once(&self.values).chain(others).collect_vec();
         if all.len() > 1 {
             self.values = Values::pick(&all, &super::survivorship::first_filled(&all)?)?;
         }

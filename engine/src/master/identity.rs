@@ -28,7 +28,8 @@ impl Master {
 impl Draft {
     /// For each record, a hash of the key of the row that founded it, and of how many earlier records have that key.
     pub(super) fn ids(&self) -> Result<Vec<u64>> {
-        let mut ids: Vec<u64> = self.members.iter().map(founding_keys).flatten_ok().try_collect()?;
+        let mut ids: Vec<u64> =
+            self.members.iter().map(|member| founding_keys(member)).flatten_ok().try_collect()?;
         let mut occurrences: HashMap<u64, u32> =
             HashMap::with_capacity_and_hasher(ids.len(), Default::default());
         for id in &mut ids {

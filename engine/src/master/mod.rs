@@ -15,6 +15,7 @@ mod recipe;
 mod regroup;
 mod sections;
 mod shape;
+mod source;
 mod survivorship;
 
 pub(crate) use draft::{Attribute, Draft, Member};
@@ -23,9 +24,10 @@ pub(crate) use links::{Joined, Links};
 pub use mapping::{Mapping, MappingKind};
 pub(crate) use matches::Matches;
 pub use outputs::CONFLICT_FIELDS;
-pub(crate) use outputs::{Master, file_name_part};
+pub(crate) use outputs::{Master, Settled, file_name_part};
 pub use recipe::{
     AttributeId, AttributeRecipe, ColumnRecipe, DatasetRecipe, EditsSource, Join, Recipe, Survivorship,
 };
 pub(crate) use sections::Sections;
 pub use shape::Shape;
+pub(crate) use source::Source;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::survivorship::{Survivors, survivors};
+use super::survivorship::{Survivors, places};
 use super::{Attribute, AttributeId, AttributeRecipe, Draft, MappingKind, Member, Recipe, RecipeError};
 use crate::Result;
 use crate::edits::Outcome;
@@ -25,13 +26,24 @@ pub struct Master {
     pub edited: Vec<Outcome>,
     /// The records' ids, if edits needed them before records were merged and split.
     pub(super) regrouped_ids: Option<Vec<u64>>,
+    pub settled: Settled,
+}
+
+/// A master before the edits of its records, from which a later one can go on.
+#[derive(Clone, Default)]
+pub struct Settled {
+    pub draft: Draft,
+    /// By position in the draft.
+    survivors: Vec<Option<Arc<Survivors>>>,
+    /// Whether the edits then gave any row another record.
+    pub has_moved: bool,
 }
 
 pub struct Finished {
     /// In the draft.
     pub position: usize,
     pub recipe: AttributeRecipe,
-    pub survivors: Survivors,
+    pub survivors: Arc<Survivors>,
 }
 
 impl Finished {
@@ -45,20 +57,25 @@ impl Finished {
 }
 
 impl Master {
-    /// Applies the recipe's names, order, priority and survivorship to a draft with all its datasets.
-    pub fn finish(mut draft: Draft, recipe: &Recipe, store: &Arc<Store>) -> Result<Self> {
+    /// Applies the recipe's names, order, priority and survivorship to a draft with all its datasets,
+    /// which has grown from the `earlier` one.
+    pub fn finish(mut draft: Draft, earlier: &Settled, recipe: &Recipe, store: &Arc<Store>) -> Result<Self> {
+        let survivors = vec![None; draft.attributes.len()];
+        let mut settled = Settled { draft: draft.clone(), survivors, has_moved: false };
         for entry in recipe.attributes.iter().filter(|entry| entry.keep) {
             if draft.find(&entry.id).is_none() {
                 draft.add_empty(entry.id.clone(), store)?;
             }
         }
+        let members: HashMap<&String, usize> =
+            settled.draft.members.iter().map(|member| &member.recipe.name).zip(0..).collect();
         let member = |name: &String| {
             let known = || list(draft.members.iter().map(|member| format!("`{}`", member.recipe.name)));
-            let found = draft.members.iter().position(|member| member.recipe.name == *name);
+            let found = members.get(name).copied();
             found.ok_or_else(|| RecipeError::UnknownDataset { name: name.clone(), known: known() })
         };
         let listed: Vec<usize> = recipe.priority.iter().map(member).try_collect()?;
-        let priority = listed.into_iter().chain(0..draft.members.len()).unique().collect_vec();
+        let standings = places(&listed.into_iter().chain(0..draft.members.len()).unique().collect_vec());
         let mut entries = recipe
             .attributes
             .iter()
@@ -102,14 +119,29 @@ impl Master {
             .as_ref()
             .map(|regrouped| draft.overrides(&recipe.edits, regrouped, &mut edited))
             .transpose()?;
+        settled.has_moved = regrouped.as_ref().is_some_and(|regrouped| regrouped.has_moved);
         let finish = |(position, recipe): (usize, AttributeRecipe)| {
-            let mut survivors =
-                survivors(&draft, &draft.attributes[position], &recipe.survivorship, &priority)?;
-            overrides.iter().try_for_each(|overrides| survivors.set(&overrides[position]))?;
-            Ok(Finished { position, recipe, survivors })
+            let earlier = earlier.survivors.get(position).and_then(Option::as_deref);
+            let (attribute, earlier) = (&draft.attributes[position], earlier.filter(|_| !settled.has_moved));
+            let plain =
+                Arc::new(Survivors::new(&draft, attribute, &recipe.survivorship, &standings, earlier)?);
+            let mut survivors = Arc::clone(&plain);
+            if let Some(set) = overrides.as_ref().map(|all| &all[position]).filter(|set| !set.is_empty()) {
+                Arc::make_mut(&mut survivors).set(set)?;
+            }
+            Ok((Finished { position, recipe, survivors }, plain))
         };
-        let attributes = entries.into_par_iter().map(finish).collect::<Result<_>>()?;
-        Ok(Self { draft, attributes, edited, regrouped_ids: regrouped.map(|regrouped| regrouped.ids) })
+        let (attributes, plain): (Vec<_>, Vec<_>) =
+            entries.into_par_iter().map(finish).collect::<Result<_>>()?;
+        for (attribute, plain) in attributes.iter().zip(plain).filter(|_| !settled.has_moved) {
+            settled
+                .survivors
+                .get_mut(attribute.position)
+                .into_iter()
+                .for_each(|own| *own = Some(plain.clone()));
+        }
+        let regrouped_ids = regrouped.map(|regrouped| regrouped.ids);
+        Ok(Self { draft, attributes, edited, regrouped_ids, settled })
     }
 
     pub fn at(&self, position: usize) -> Option<&Finished> {
@@ -147,12 +179,9 @@ impl Master {
     /// empty, and an attribute whose first source always did is left out.
     pub fn winners(&self) -> Sheet {
         let field = |attribute: &Finished| {
-            Field::rows(&attribute.recipe.id.0, attribute.survivors.winners.clone(), self.draft.records)
+            Some(Field::rows(&attribute.recipe.id.0, attribute.survivors.winners()?, self.draft.records))
         };
-        Sheet::new(
-            "winners",
-            self.attributes.iter().filter(|attribute| !attribute.survivors.winners.is_empty()).map(field),
-        )
+        Sheet::new("winners", self.attributes.iter().filter_map(field))
     }
 
     /// Every cell that lost to a different value, by record.
@@ -161,10 +190,12 @@ impl Master {
         let (mut records, mut rows) = (Vec::new(), Vec::new());
         for attribute in &self.attributes {
             let sources = &self.draft.attributes[attribute.position].sources;
-            for (source, outcome) in sources.iter().zip(&attribute.survivors.outcomes) {
-                let Member { dataset, links, .. } = &self.draft.members[source.member];
-                for &winner in &outcome.lost_to {
-                    let winner = &self.draft.members[sources[winner as usize].member].dataset.name;
+            let outcomes = sources.iter().zip(&attribute.survivors.outcomes);
+            for (source, outcome) in outcomes.filter(|(_, outcome)| !outcome.lost.is_empty()) {
+                let Member { dataset, links, .. } = &*self.draft.members[source.member];
+                for &record in &outcome.lost {
+                    let winner = sources[attribute.survivors.winner(record)].member;
+                    let winner = &self.draft.members[winner].dataset.name;
                     let labels = [
                         (0, &attribute.recipe.name),
                         (2, winner),
@@ -174,7 +205,7 @@ impl Master {
                     labels.into_iter().try_for_each(|(column, label)| texts[column].push(label))?;
                 }
                 attribute.survivors.values.shown.take(&outcome.lost)?.append_to(&mut texts[1])?;
-                source.values.shown.take(&outcome.lost)?.append_to(&mut texts[3])?;
+                source.at(&outcome.lost)?.shown.append_to(&mut texts[3])?;
                 records.extend(&outcome.lost);
                 rows.extend(outcome.lost.iter().map(|&record| links.row_of[record as usize]));
             }
@@ -201,7 +232,7 @@ impl Master {
             for (source, outcome) in
                 self.draft.attributes[attribute.position].sources.iter().zip(&attribute.survivors.outcomes)
             {
-                let Member { dataset, recipe, .. } = &self.draft.members[source.member];
+                let Member { dataset, recipe, .. } = &*self.draft.members[source.member];
                 let names = [&attribute.recipe.name, &dataset.name, &dataset.columns[source.column].id]
                     .map(String::clone);
                 let kind = recipe.columns[source.column].mapping.kind.label().to_owned();

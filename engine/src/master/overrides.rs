@@ -86,7 +86,7 @@ impl Draft {
         }
         let mut rivals = set.iter().filter(|(_, value)| *value == to).map(|(&other, _)| other).collect_vec();
         for source in self.attributes[position].sources.iter().filter(|_| !to.is_empty()) {
-            let holders = source.values.shown.find(usize::MAX, |text| text == to)?;
+            let holders = source.aligned(self.records)?.shown.find(usize::MAX, |text| text == to)?;
             rivals
                 .extend(holders.into_iter().map(|(other, _)| other).filter(|other| !set.contains_key(other)));
         }
@@ -108,11 +108,8 @@ impl Draft {
 impl Attribute {
     /// For each of some records, the different values that its sources give.
     fn said(&self, records: &[Row]) -> Result<Vec<Vec<String>>> {
-        let sources: Vec<Vec<String>> = self
-            .sources
-            .iter()
-            .map(|source| source.values.shown.take(records)?.to_strings())
-            .try_collect()?;
+        let sources: Vec<Vec<String>> =
+            self.sources.iter().map(|source| source.at(records)?.shown.to_strings()).try_collect()?;
         let of = |place: usize| {
             sources
                 .iter()
@@ -161,9 +158,6 @@ fn typed(text: &str, values: &Values) -> Option<String> {
 impl Survivors {
     /// A value that a person chose has no conflicts, and no source won it.
     pub(super) fn set(&mut self, overrides: &Overrides) -> Result<()> {
-        if overrides.is_empty() {
-            return Ok(());
-        }
         let patches = overrides.iter().map(|(&record, text)| (record, text.as_str())).sorted().collect_vec();
         let records = patches.iter().map(|patch| patch.0).collect_vec();
         for (record, _) in records
@@ -171,17 +165,12 @@ impl Survivors {
             .zip(self.values.shown.take(&records)?.to_strings()?)
             .filter(|(_, old)| !old.is_empty())
         {
-            let winner = self.winners.get(*record as usize).filter(|&&source| source != NO_ROW);
-            self.outcomes[winner.map_or(0, |&source| source as usize)].won -= 1;
+            let winner = self.winner(*record);
+            self.outcomes[winner].won -= 1;
         }
         let settled: HashSet<Row> = records.into_iter().collect();
         for outcome in &mut self.outcomes {
-            (outcome.lost, outcome.lost_to) = outcome
-                .lost
-                .iter()
-                .zip(&outcome.lost_to)
-                .filter(|(record, _)| !settled.contains(record))
-                .unzip();
+            outcome.lost.retain(|record| !settled.contains(record));
         }
         self.chosen = patches.iter().filter(|patch| !patch.1.is_empty()).count() as u64;
         let tally =

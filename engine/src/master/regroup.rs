@@ -1,5 +1,7 @@
 //! Merges and splits records as people have asked, once every dataset has found its links.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -18,6 +20,8 @@ pub(super) struct Regrouped {
     pub records: HashMap<u64, Row>,
     /// Records that took another in, each with the key that it had and keeps.
     pub keys: Vec<(Row, Vec<String>)>,
+    /// Whether any row now has another record.
+    pub has_moved: bool,
 }
 
 /// Records go by their old numbers here, and split ones follow those.
@@ -83,7 +87,8 @@ impl Draft {
         if !parts.is_empty() {
             self.rearrange(&kept, &parts)?;
         }
-        Ok(Regrouped { ids: kept.iter().map(|&record| ids[record as usize]).collect(), records, keys })
+        let ids = kept.iter().map(|&record| ids[record as usize]).collect();
+        Ok(Regrouped { ids, records, keys, has_moved: !parts.is_empty() })
     }
 
     fn key_columns_shown(&self) -> Vec<&Values> {
@@ -102,7 +107,7 @@ impl Draft {
                 olds.iter().for_each(|&old| moved[old as usize] = new);
                 filler.push(olds.first().copied().unwrap_or(NO_ROW));
             }
-            let links = &mut member.links;
+            let links = &mut Arc::make_mut(member).links;
             links.row_of =
                 filler.iter().map(|&old| links.row_of.get(old as usize).copied().unwrap_or(NO_ROW)).collect();
             links
@@ -119,9 +124,9 @@ impl Draft {
         self.records = kept.len();
         self.attributes.par_iter_mut().try_for_each(|attribute| {
             for source in &mut attribute.sources {
-                source.values = source.values.take(&fillers[source.member])?;
+                (source.cells, source.spread) = (source.at(&fillers[source.member])?, None);
             }
-            let sources = attribute.sources.iter().map(|source| &source.values).collect_vec();
+            let sources = attribute.sources.iter().map(|source| &source.cells).collect_vec();
             attribute.values = match sources.is_empty() {
                 true => attribute.values.resized(kept.len())?,
                 false => Values::pick(&sources, &super::survivorship::first_filled(&sources)?)?,
@@ -133,7 +138,7 @@ impl Draft {
 
 impl Groups<'_> {
     fn take_parts(&mut self, record: Row) -> Vec<Vec<Row>> {
-        let own = |member: &super::Member| {
+        let own = |member: &Arc<super::Member>| {
             Vec::from_iter(
                 member.links.row_of.get(record as usize).filter(|&&row| row != NO_ROW).map(|_| record),
             )

@@ -5,111 +5,192 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::draft::Source;
-use super::{Attribute, Draft, Survivorship};
+use super::{Attribute, Draft, Source, Survivorship};
 use crate::Result;
 use crate::table::{Cells, NO_ROW, Row};
-use crate::values::{Values, agree, differences};
+use crate::values::{Values, agree};
+
+/// Sources that are spread over all the records at one time.
+const GATHERED_AT_ONCE: usize = 16;
 
 /// An attribute's final values.
+#[derive(Clone)]
 pub struct Survivors {
     pub values: Values,
     /// One per source, in the attribute's order.
     pub outcomes: Vec<Outcome>,
-    /// For each record, the source that won, or `NO_ROW` for the first. Empty if the first always did.
-    pub winners: Vec<Row>,
+    /// For each record, the source that won, or `NO_ROW` if none has a value. Empty unless there are several.
+    choices: Vec<u32>,
     /// Records whose value a person set.
     pub chosen: u64,
+    terms: Terms,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outcome {
     /// Records that took their value from the source.
     pub won: u64,
-    /// Records in which it lost to a different value.
+    /// Records in which it lost to a different value, in order.
     pub lost: Vec<Row>,
-    /// For each of those, the source that won.
-    pub lost_to: Vec<u32>,
 }
 
-/// `priority` lists every member, the one that wins first.
-pub fn survivors(
-    draft: &Draft,
-    attribute: &Attribute,
-    rule: &Survivorship,
-    priority: &[usize],
-) -> Result<Survivors> {
-    if attribute.sources.is_empty() {
-        return Ok(Survivors {
-            values: attribute.values.clone(),
-            outcomes: Vec::new(),
-            winners: Vec::new(),
-            chosen: 0,
-        });
-    }
-    let rank = |source: &Source| {
-        let member = &draft.members[source.member].recipe;
-        let (listed, recency) = match rule {
-            Survivorship::Order(names) => (names.iter().position(|name| *name == member.name), None),
-            Survivorship::MostRecent => (None, Some(Reverse((member.as_of, source.member)))),
-            _ => (None, None),
+/// All that decides an attribute's values, besides its sources.
+#[derive(Clone, PartialEq)]
+struct Terms {
+    rule: Survivorship,
+    /// The sources, the one that wins first.
+    order: Vec<usize>,
+    has_symbols: bool,
+    /// Whether the values themselves have a say in which wins.
+    is_scored: bool,
+}
+
+impl Terms {
+    fn new(draft: &Draft, attribute: &Attribute, rule: &Survivorship, standings: &[usize]) -> Self {
+        let rank = |source: &Source| {
+            let member = &draft.members[source.member].recipe;
+            let (listed, recency) = match rule {
+                Survivorship::Order(names) => (names.iter().position(|name| *name == member.name), None),
+                Survivorship::MostRecent => (None, Some(Reverse((member.as_of, source.member)))),
+                _ => (None, None),
+            };
+            (source.is_section, listed.unwrap_or(usize::MAX), recency, standings[source.member])
         };
-        let standing = priority.iter().position(|&member| member == source.member);
-        (source.is_section, listed.unwrap_or(usize::MAX), recency, standing)
-    };
-    let order = (0..attribute.sources.len())
-        .sorted_by_cached_key(|&source| rank(&attribute.sources[source]))
-        .collect_vec();
-    let sources: Vec<Values> =
-        order.iter().map(|&source| attribute.sources[source].values.resized(draft.records)).try_collect()?;
-    let sources = sources.iter().collect_vec();
-    let has_months = sources.iter().any(|source| source.extent.months);
-    let choices = match rule {
-        Survivorship::MostFrequent => choose(&sources, |cells| {
-            best(cells, |text| cells.iter().filter(|other| agree(other.1, text)).count())
-        })?,
-        Survivorship::Longest => choose(&sources, |cells| best(cells, |text| text.chars().count()))?,
-        _ if has_months => choose(&sources, |cells| best(cells, |_| 0))?,
-        _ => first_filled(&sources)?,
-    };
-    let is_earliest = order.is_sorted()
-        && !has_months
-        && !matches!(rule, Survivorship::MostFrequent | Survivorship::Longest);
-    let values = if is_earliest { attribute.values.clone() } else { Values::pick(&sources, &choices)? };
+        let sources = &attribute.sources;
+        Self {
+            rule: rule.clone(),
+            order: (0..sources.len()).sorted_by_cached_key(|&source| rank(&sources[source])).collect(),
+            has_symbols: attribute.has_symbols(),
+            is_scored: matches!(rule, Survivorship::MostFrequent | Survivorship::Longest)
+                || sources.iter().any(|source| source.cells.extent.months),
+        }
+    }
 
-    let mut outcomes: Vec<Outcome> = order.iter().map(|_| Outcome::default()).collect();
-    for (choice, run) in choices.chunk_by(|a, b| a == b).map(|run| (run[0] as usize, run.len() as u64)) {
-        outcomes[order[choice]].won += run;
+    /// Whether what was settled on the `earlier` terms still stands, but for the sources that came since.
+    fn continues(&self, earlier: &Self) -> bool {
+        let known = earlier.order.len();
+        let order = self.order.iter().copied().filter(|&source| source < known).collect();
+        known > 1
+            && Self { order, ..self.clone() } == *earlier
+            && (!self.is_scored || known == self.order.len())
     }
-    // A record with no value at all falls to the first source.
-    outcomes[order[0]].won -= values.shown.count_empty()?;
-    let always_first = choices.iter().all(|&choice| choice == 0) || is_earliest;
-    for (source, &position) in sources.iter().zip(&order).skip(usize::from(always_first)) {
-        let lost = losses(&values, source)?;
-        outcomes[position].lost_to =
-            lost.iter().map(|&record| order[choices[record as usize] as usize] as u32).collect();
-        outcomes[position].lost = lost;
-    }
-    let winner =
-        |choice: u32| Some(order[choice as usize] as Row).filter(|&source| source > 0).unwrap_or(NO_ROW);
-    let winners = if outcomes[1..].iter().any(|outcome| outcome.won > 0) {
-        choices.into_iter().map(winner).collect()
-    } else {
-        Vec::new()
-    };
-    Ok(Survivors { values, outcomes, winners, chosen: 0 })
 }
 
-/// The records in which a source has a value that the master does not show.
-fn losses(master: &Values, source: &Values) -> Result<Vec<Row>> {
-    let mut lost = differences(&master.shown, &source.shown)?;
-    if !master.matched.is(&master.shown) || !source.matched.is(&source.shown) {
-        // A date in a column of text can still be the master's date, written another way.
-        let [ours, theirs] = [master, source].map(|values| values.matched.take(&lost)?.to_strings());
-        let mut same = ours?.into_iter().zip(theirs?).map(|(a, b)| !a.is_empty() && agree(&a, &b));
-        lost.retain(|_| same.next() != Some(true));
+impl Survivors {
+    /// `standings` has each member's place in the priority. What was settled `earlier`, from the
+    /// attribute's first sources, spares going through those again.
+    pub fn new(
+        draft: &Draft,
+        attribute: &Attribute,
+        rule: &Survivorship,
+        standings: &[usize],
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
+        let (terms, sources) = (Terms::new(draft, attribute, rule, standings), &attribute.sources);
+        if sources.len() <= 1 {
+            let (values, choices) = (attribute.values.clone(), Vec::new());
+            let won = draft.records as u64 - values.shown.count_empty()?;
+            let outcomes = vec![Outcome { won, lost: Vec::new() }; sources.len()];
+            return Ok(Self { values, outcomes, choices, chosen: 0, terms });
+        }
+        let earlier = earlier.filter(|earlier| terms.continues(&earlier.terms));
+        let (known, choices) =
+            (earlier.map_or(0, |earlier| earlier.outcomes.len()), terms.choose(draft, sources, earlier)?);
+        let mut outcomes = earlier.map_or_else(Vec::new, |earlier| earlier.outcomes.clone());
+        outcomes.resize_with(sources.len(), Outcome::default);
+        outcomes.iter_mut().for_each(|outcome| outcome.won = 0);
+        for run in choices.chunk_by(|a, b| a == b).filter(|run| run[0] != NO_ROW) {
+            outcomes[run[0] as usize].won += run.len() as u64;
+        }
+
+        let winning = terms.order.iter().copied().filter(|&source| outcomes[source].won > 0).collect_vec();
+        let values = if (terms.order.is_sorted() && !terms.is_scored) || winning.is_empty() {
+            attribute.values.clone()
+        } else {
+            let fresh = winning.iter().copied().filter(|&source| source >= known).collect_vec();
+            gather(earlier.map_or(&attribute.values, |earlier| &earlier.values), sources, &fresh, &choices)?
+                .typed_as(winning.iter().map(|&source| &sources[source].cells))
+        };
+        let changed = earlier.map_or(Ok(Vec::new()), |earlier| earlier.changed_in(&values, &choices))?;
+        for (position, (source, outcome)) in sources.iter().zip(&mut outcomes).enumerate() {
+            if position < known && !changed.is_empty() {
+                outcome.lost.retain(|record| changed.binary_search(record).is_err());
+                outcome.lost.extend(source.losses_among(&values, &changed)?);
+                outcome.lost.sort();
+            } else if position >= known && (terms.is_scored || position != terms.order[0]) {
+                outcome.lost = source.losses(&values)?;
+            }
+        }
+        Ok(Self { values, outcomes, choices, chosen: 0, terms })
     }
-    Ok(lost)
+
+    /// The source that gave a record its value.
+    pub fn winner(&self, record: Row) -> usize {
+        self.choices.get(record as usize).map_or(0, |&source| source as usize)
+    }
+
+    /// For each record, the source that won, or `NO_ROW` for the first. There are none if that always did.
+    pub fn winners(&self) -> Option<Vec<Row>> {
+        let others = self.choices.iter().map(|&source| if source == 0 { NO_ROW } else { source });
+        self.outcomes.iter().skip(1).any(|outcome| outcome.won > 0).then(|| others.collect())
+    }
+
+    /// The records that had a value, and now have another.
+    fn changed_in(&self, values: &Values, choices: &[u32]) -> Result<Vec<Row>> {
+        let taken = self.choices.iter().zip(choices).positions(|(&old, &new)| old != NO_ROW && old != new);
+        let taken = taken.map(|record| record as Row).collect_vec();
+        let texts = |values: &Values| -> Result<_> {
+            let values = values.take(&taken)?;
+            Ok(values.shown.to_strings()?.into_iter().zip(values.matched.to_strings()?))
+        };
+        let differ = texts(&self.values)?.zip(texts(values)?).positions(|(old, new)| old != new);
+        Ok(differ.map(|place| taken[place]).collect())
+    }
+}
+
+impl Terms {
+    fn choose(&self, draft: &Draft, sources: &[Source], earlier: Option<&Survivors>) -> Result<Vec<u32>> {
+        if self.is_scored && earlier.is_none() {
+            let ranked: Vec<Values> =
+                self.order.iter().map(|&source| sources[source].aligned(draft.records)).try_collect()?;
+            let ranks = by_score(&ranked.iter().collect_vec(), |cells, text| match self.rule {
+                Survivorship::MostFrequent => cells.iter().filter(|other| agree(other.1, text)).count(),
+                Survivorship::Longest => text.chars().count(),
+                _ => 0,
+            })?;
+            let source = |rank: u32| self.order.get(rank as usize).map_or(NO_ROW, |&source| source as u32);
+            return Ok(ranks.into_iter().map(source).collect());
+        }
+        let (known, mut choices) =
+            earlier.map(|earlier| (earlier.outcomes.len(), earlier.choices.clone())).unwrap_or_default();
+        choices.resize(draft.records, NO_ROW);
+        let ranks = places(&self.order);
+        for &source in self.order.iter().filter(|&&source| source >= known) {
+            let beats = |choice: u32| ranks.get(choice as usize).is_none_or(|&rank| rank > ranks[source]);
+            sources[source].claim(&mut choices, source as u32, beats)?;
+        }
+        Ok(choices)
+    }
+}
+
+/// For each of the numbers below a list's length, where the list has it.
+pub(super) fn places(order: &[usize]) -> Vec<usize> {
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &number)| places[number] = place);
+    places
+}
+
+/// The values so far, with those of the `fresh` sources wherever they were chosen.
+fn gather(so_far: &Values, sources: &[Source], fresh: &[usize], choices: &[u32]) -> Result<Values> {
+    let mut values = so_far.resized(choices.len())?;
+    for group in fresh.chunks(GATHERED_AT_ONCE) {
+        let aligned: Vec<Values> =
+            group.iter().map(|&source| sources[source].aligned(choices.len())).try_collect()?;
+        let place = |&choice: &u32| group.iter().position(|&source| source as u32 == choice);
+        let picks = choices.iter().map(|choice| place(choice).unwrap_or(group.len()) as u32).collect_vec();
+        values = Values::pick(&aligned.iter().chain([&values]).collect_vec(), &picks)?;
+    }
+    Ok(values)
 }
 
 /// For each record, the first source with a value, or else the first source.
@@ -128,8 +209,8 @@ pub(super) fn first_filled(sources: &[&Values]) -> Result<Vec<u32>> {
     })
 }
 
-/// For each record, the choice of `decide` among the sources with a value, given as (source, value).
-fn choose(sources: &[&Values], decide: impl Fn(&[(u32, &str)]) -> u32 + Sync) -> Result<Vec<u32>> {
+/// For each record, the best of the sources with a value. `score` is given them all, as (source, value).
+fn by_score(sources: &[&Values], score: impl Fn(&[(u32, &str)], &str) -> usize + Sync) -> Result<Vec<u32>> {
     by_segment(sources, |filled, choices| {
         let mut offered = Vec::new();
         for (row, choice) in choices.iter_mut().enumerate() {
@@ -140,14 +221,16 @@ fn choose(sources: &[&Values], decide: impl Fn(&[(u32, &str)]) -> u32 + Sync) ->
                     .map(|(source, cells)| (*source, cells.get(row)))
                     .filter(|offer| !offer.1.is_empty()),
             );
-            *choice = decide(&offered);
+            *choice = best(&offered, |text| score(&offered, text));
         }
     })
 }
 
 /// The first source with the highest score. A month gives way to a day in it, which says more.
 fn best(offered: &[(u32, &str)], score: impl Fn(&str) -> usize) -> u32 {
-    let Some(&(source, text)) = offered.iter().min_by_key(|offer| Reverse(score(offer.1))) else { return 0 };
+    let Some(&(source, text)) = offered.iter().min_by_key(|offer| Reverse(score(offer.1))) else {
+        return NO_ROW;
+    };
     let finer = |offer: &&(u32, &str)| {
         text.len() == 7
             && offer.1.strip_prefix(text).is_some_and(|day| day.starts_with('-'))

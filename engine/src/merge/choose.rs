@@ -8,7 +8,7 @@ use crate::master::{
     ColumnRecipe, DatasetRecipe, Draft, Join, Joined, Mapping, MappingKind, RecipeError, Shape,
 };
 use crate::profile::{ColumnType, Dataset};
-use crate::propose::{Given, Namesakes, Proposal, Scene, Steer, type_doubt};
+use crate::propose::{Finding, Given, Namesakes, Proposal, Scene, Steer, type_doubt};
 use crate::wording::count;
 use crate::{Engine, Error, Result, Settings, names};
 
@@ -88,6 +88,7 @@ impl Engine {
         let steer = Steer { lists_joins, ..steer(draft, dataset, choices) };
         let Proposal { join, leads, joined, mut findings, potential, twin, warning } =
             self.propose(draft, dataset, &steer, settings)?;
+        let doubt = warning.clone().or_else(|| weighty_doubt(dataset, &findings));
         for (column, finding) in dataset.columns.iter().zip(&mut findings) {
             // A type that was left open is the likely cause of any doubt about the mapping, so it comes first.
             if choices.columns.get(&column.id).is_none_or(|choice| choice.kind.is_none()) {
@@ -96,8 +97,14 @@ impl Engine {
         }
         let mut entry =
             DatasetRecipe { shape: joined.links.shape, as_of: choices.as_of, ..DatasetRecipe::of(dataset) };
-        let mut account =
-            Account { findings, potential, leads, warnings: Vec::from_iter(warning), ..Account::default() };
+        let mut account = Account {
+            findings,
+            potential,
+            leads,
+            warnings: Vec::from_iter(warning),
+            doubt,
+            ..Account::default()
+        };
         if let Some(join) = join {
             let attributes =
                 join.attributes.iter().map(|&attribute| draft.attributes[attribute].id.clone()).collect();
@@ -185,6 +192,18 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+/// A doubt on which the master's values depend. A derived column, or one that stays text, keeps its own either way.
+fn weighty_doubt(dataset: &Dataset, findings: &[Finding]) -> Option<String> {
+    dataset.columns.iter().zip(findings).find_map(|(column, finding)| {
+        let doubt = match finding.mapping.kind {
+            _ if column.order_is_open() => type_doubt(column),
+            MappingKind::Determined => None,
+            _ => finding.doubt.clone(),
+        };
+        Some(format!("`{}`: {}", column.name, doubt?))
+    })
 }
 
 fn steer(draft: &Draft, dataset: &Dataset, choices: &Choices) -> Steer {

@@ -5,15 +5,20 @@ mod choose;
 mod feeds;
 mod follow;
 mod grain;
+mod groundwork;
 mod report;
 mod review;
 mod sentences;
+mod sheets;
 mod sources;
+
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use choices::{Choices, ColumnChoice, JoinChoice, Problem, ProblemKind};
+pub use groundwork::Groundwork;
 pub use report::{
     AttributeReport, ColumnReport, DatasetReport, JoinCandidate, JoinReport, MappingReport, MergeReport,
     SourceReport,
@@ -26,7 +31,6 @@ use crate::master::{DatasetRecipe, Draft, Joined, Master, Recipe, file_name_part
 use crate::names::{self, Namer};
 use crate::profile::Dataset;
 use crate::propose::{Finding, Lead, settle_formats};
-use crate::read::RawFile;
 use crate::{Engine, Result, Settings};
 
 /// How one dataset is to be merged.
@@ -41,13 +45,18 @@ pub enum Plan {
 type Step = (Dataset, Plan);
 
 /// What a report lists besides what was decided. Each costs passes over the rows.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Alternatives {
     /// The most keys for a dataset whose key is proposed.
     pub keys: usize,
     /// Whether joins are searched for even where a person has chosen one, or none.
     pub joins: bool,
+    /// Whether a dataset whose proposal is in doubt is left out.
+    pub sets_aside: bool,
 }
+
+/// A doubt can pass once other datasets have filled the master, so those in doubt are tried so often.
+const MOST_TRIES: usize = 3;
 
 /// A master, with everything that explains it.
 pub struct Merge {
@@ -55,9 +64,15 @@ pub struct Merge {
     /// Gives this master again, from these files.
     pub recipe: Recipe,
     pub problems: Vec<Problem>,
+    /// The positions of the steps that were merged, in that order.
+    pub order: Vec<usize>,
+    /// How many of the first datasets have the links, details and lookups that they had in the groundwork.
+    pub unchanged: usize,
     master: Master,
-    /// The lookup tables, and the list of edits if there are any.
-    lookups: Vec<Sheet>,
+    /// The lookup tables of each dataset.
+    lookups: Vec<Arc<[Sheet]>>,
+    /// The list of all edits, where the datasets' own are known.
+    edits: Option<Sheet>,
 }
 
 /// Why a dataset was merged as it was.
@@ -72,37 +87,72 @@ struct Account {
     supersedes: Option<usize>,
     warnings: Vec<String>,
     problems: Vec<Problem>,
+    doubt: Option<String>,
 }
 
 impl Engine {
-    /// Merges datasets in order. Of `recipe`, only the settings, priority, attributes and edits count.
-    pub fn build(&self, steps: Vec<Step>, recipe: &Recipe, alternatives: Alternatives) -> Result<Merge> {
-        let (mut recipe, settings) = (recipe.clone(), &recipe.settings);
+    /// Merges datasets in order, after those of the groundwork. Of `recipe`, only the settings, priority,
+    /// attributes and edits count.
+    pub fn build(
+        &self,
+        ground: &Groundwork,
+        steps: Vec<Step>,
+        mut recipe: Recipe,
+        alternatives: Alternatives,
+    ) -> Result<Merge> {
+        let settings = &recipe.settings.clone();
         self.run(|| {
-            let (steps, mut problems) = self.ready(steps, alternatives.keys, settings)?;
-            let (mut draft, mut accounts, mut lookups) =
-                (Draft::listing(&recipe.attributes), Vec::new(), Vec::new());
-            for (dataset, plan) in steps {
-                let (entry, joined, mut account) =
-                    self.decide(&draft, &dataset, &plan, alternatives.joins, settings)?;
-                draft.add(dataset, entry, joined)?;
-                lookups.extend(lookups_of_last(&draft, &account.findings)?);
-                place_in_priority(&mut recipe.priority, &draft, account.supersedes);
-                problems.append(&mut account.problems);
-                accounts.push(account);
+            let mut draft = ground.settled.draft.clone().listing(&recipe.attributes);
+            let (steps, mut problems) = self.ready(&draft, steps, alternatives.keys, settings)?;
+            let (mut accounts, mut lookups, mut order) = (Vec::new(), ground.lookups.clone(), Vec::new());
+            let mut waiting = steps.into_iter().enumerate().collect_vec();
+            for _ in 0..MOST_TRIES {
+                let before = order.len();
+                for (position, (dataset, plan)) in std::mem::take(&mut waiting) {
+                    let (entry, joined, mut account) =
+                        self.decide(&draft, &dataset, &plan, alternatives.joins, settings)?;
+                    if alternatives.sets_aside && account.doubt.is_some() && !draft.members.is_empty() {
+                        waiting.push((position, (dataset, plan)));
+                        continue;
+                    }
+                    draft.add(dataset, entry, joined)?;
+                    lookups.push(lookups_of_last(&draft, &account.findings)?.into());
+                    place_in_priority(&mut recipe.priority, &draft, account.supersedes);
+                    problems.append(&mut account.problems);
+                    accounts.push(account);
+                    order.push(position);
+                }
+                if order.len() == before {
+                    break;
+                }
             }
             self.start("Choosing values")?;
-            let master = Master::finish(draft, &recipe, self.store())?;
+            let master = Master::finish(draft, &ground.settled, &recipe, self.store())?;
             recipe.attributes = master.attributes.iter().map(|attribute| attribute.recipe.clone()).collect();
             recipe.datasets = master.draft.members.iter().map(|member| member.recipe.clone()).collect();
             recipe.edits.complete(&master.edited);
-            let report = MergeReport::new(self, &master, &accounts, &recipe)?;
-            Ok(Merge { report, recipe, problems, master, lookups })
+            let has_moved = ground.settled.has_moved || master.settled.has_moved;
+            Ok(Merge {
+                report: MergeReport::new(self, &master, (&ground.reports, has_moved), &accounts, &recipe)?,
+                unchanged: if has_moved { 0 } else { ground.reports.len() },
+                edits: None,
+                recipe,
+                problems,
+                order,
+                master,
+                lookups,
+            })
         })
     }
 
     /// Gives each dataset its name, types and key.
-    fn ready(&self, steps: Vec<Step>, keys: usize, settings: &Settings) -> Result<(Vec<Step>, Vec<Problem>)> {
+    fn ready(
+        &self,
+        draft: &Draft,
+        steps: Vec<Step>,
+        keys: usize,
+        settings: &Settings,
+    ) -> Result<(Vec<Step>, Vec<Problem>)> {
         settings.validate()?;
         let (mut datasets, plans): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
         let ready = |(dataset, plan): (&mut Dataset, &Plan)| match plan {
@@ -111,13 +161,15 @@ impl Engine {
         };
         let problems: Vec<_> = datasets.par_iter_mut().zip(&plans).with_max_len(1).map(ready).collect();
         let problems = problems.into_iter().flatten_ok().try_collect()?;
-        let mut namer = Namer::default();
+        let (mut namer, earlier) =
+            (Namer::default(), draft.members.iter().map(|member| &member.dataset).collect_vec());
+        earlier.iter().for_each(|dataset| drop(namer.claim(&dataset.name)));
         datasets.iter_mut().for_each(|dataset| dataset.name = namer.claim(&dataset.name));
         let is_open = |plan: &Plan| match plan {
             Plan::Choose(choices) => choices.columns.values().all(|column| column.kind.is_none()),
             Plan::Follow(_) => false,
         };
-        settle_formats(self, &mut datasets, plans.iter().positions(is_open), settings)?;
+        settle_formats(self, &earlier, &mut datasets, plans.iter().positions(is_open), settings)?;
         Ok((datasets.into_iter().zip(plans).collect(), problems))
     }
 
@@ -145,11 +197,12 @@ fn place_in_priority(priority: &mut Vec<String>, draft: &Draft, supersedes: Opti
     let headers = |entry: &DatasetRecipe| {
         entry.columns.iter().map(|column| names::folded(&column.id)).sorted().collect_vec()
     };
-    let is_outdated = |name: &String| {
-        let mut earlier = draft.members.iter().skip(supersedes.unwrap_or(usize::MAX));
-        earlier
-            .any(|member| member.recipe.name == *name && headers(&member.recipe) == headers(&newest.recipe))
-    };
+    let (own, earlier) =
+        (headers(&newest.recipe), draft.members.iter().skip(supersedes.unwrap_or(usize::MAX)));
+    let outdated =
+        earlier.filter(|member| member.recipe.columns.len() == own.len() && headers(&member.recipe) == own);
+    let outdated: foldhash::HashSet<&String> = outdated.map(|member| &member.recipe.name).collect();
+    let is_outdated = |name: &String| outdated.contains(name);
     priority
         .insert(priority.iter().position(is_outdated).unwrap_or(priority.len()), newest.recipe.name.clone());
 }
@@ -165,8 +218,9 @@ fn lookups_of_last(draft: &Draft, findings: &[Finding]) -> Result<Vec<Sheet>> {
         let (determinant, derived) = (determinant?, derived?);
         let source =
             derived.sources.iter().find(|source| (source.member, source.column) == (member, column))?;
-        let fields = [(determinant, &determinant.values), (derived, &source.values)]
-            .map(|(attribute, values)| Ok(Field::values(&attribute.id.0, &values.take(&finding.lookup)?)));
+        let fields =
+            [(determinant, determinant.values.take(&finding.lookup)), (derived, source.at(&finding.lookup))]
+                .map(|(attribute, values)| Ok(Field::values(&attribute.id.0, &values?)));
         let name = format!("lookup-{}", file_name_part(&derived.id.0));
         Some(
             fields
@@ -176,36 +230,4 @@ fn lookups_of_last(draft: &Draft, findings: &[Finding]) -> Result<Vec<Sheet>> {
         )
     };
     findings.iter().enumerate().filter_map(lookup).collect()
-}
-
-impl Merge {
-    /// The master first, then its conflicts, links, lineage, details and lookups, under distinct names.
-    pub fn sheets(&self, engine: &Engine, with_derived: bool) -> Result<Vec<Sheet>> {
-        let (master, store) = (&self.master, engine.store());
-        engine.run(|| {
-            let mut sheets = vec![
-                master.table(with_derived),
-                master.conflicts(store)?,
-                master.links(),
-                master.lineage(store)?,
-            ];
-            for member in &master.draft.members {
-                sheets.extend(master.details(member)?);
-            }
-            sheets.extend(self.lookups.iter().cloned());
-            let mut namer = Namer::default();
-            sheets.iter_mut().for_each(|sheet| sheet.name = namer.claim(&sheet.name));
-            Ok(sheets)
-        })
-    }
-
-    /// Each record's lasting id, and then which of each attribute's sources gave its value.
-    pub fn provenance(&self, engine: &Engine) -> Result<[Sheet; 2]> {
-        engine.run(|| Ok([self.master.ids(engine.store())?, self.master.winners()]))
-    }
-
-    /// The files as they were read, in merge order.
-    pub fn files(&self) -> impl Iterator<Item = &RawFile> {
-        self.master.draft.members.iter().map(|member| &member.dataset.file)
-    }
 }

@@ -1,5 +1,7 @@
 //! What a merge did and why, as plain data for the command line, the API and the pages to render.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +29,7 @@ pub struct MergeReport {
     /// Dataset names, the one whose values win first.
     pub priority: Vec<String>,
     pub attributes: Vec<AttributeReport>,
-    pub datasets: Vec<DatasetReport>,
+    pub datasets: Vec<Arc<DatasetReport>>,
     /// What became of each of the recipe's edits of the master's records.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub record_edits: Vec<Outcome>,
@@ -78,6 +80,9 @@ pub struct DatasetReport {
     pub supersedes: Option<String>,
     #[serde(default, skip_serializing_if = "Counts::is_zero")]
     pub edits: Counts,
+    /// Why its proposal should not be accepted unseen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -138,19 +143,22 @@ impl MergeReport {
         self.datasets.iter().map(|dataset| dataset.edits).chain([Counts::of(&self.record_edits)]).sum()
     }
 
+    /// The first datasets have `earlier` reports, which hold unless their rows have `moved` among the records.
     pub(super) fn new(
         engine: &Engine,
         master: &Master,
+        (earlier, moved): (&[Arc<DatasetReport>], bool),
         accounts: &[Account],
         recipe: &Recipe,
     ) -> Result<Self> {
         let draft = &master.draft;
-        let datasets = draft
-            .members
-            .iter()
-            .zip(accounts)
-            .map(|(member, account)| DatasetReport::new(master, member, account));
-        let datasets: Vec<DatasetReport> = datasets.try_collect()?;
+        let mut datasets = earlier.to_vec();
+        for (report, member) in datasets.iter_mut().zip(&draft.members).filter(|_| moved) {
+            Arc::make_mut(report).details = member.links.details().len() as u64;
+        }
+        for (member, account) in draft.members[earlier.len()..].iter().zip(accounts) {
+            datasets.push(Arc::new(DatasetReport::new(master, member, account)?));
+        }
         let attributes = master.attributes.iter().map(|finished| {
             let (attribute, base) = (&draft.attributes[finished.position], finished.survivors.values.base);
             let sources =
@@ -291,6 +299,7 @@ impl DatasetReport {
             new_records: member.new_records,
             details: links.details().len() as u64,
             edits: Counts::default(),
+            doubt: account.doubt.clone(),
             supersedes: account.supersedes.map(|earlier| master.draft.members[earlier].recipe.name.clone()),
         })
     }

@@ -1,6 +1,6 @@
 //! One dataset at the moment of its merge, kept so that a person can see every row that speaks against it.
 
-use super::{Alternatives, Plan};
+use super::{Alternatives, Groundwork, Plan};
 use crate::export::Sheet;
 use crate::master::{Draft, Joined, Recipe};
 use crate::profile::Dataset;
@@ -19,14 +19,16 @@ impl Engine {
     /// Merges as `build` does, but stops at the dataset at `position`. There is none if that is past the last.
     pub fn review(
         &self,
+        ground: &Groundwork,
         steps: Vec<(Dataset, Plan)>,
         recipe: &Recipe,
         alternatives: Alternatives,
         position: usize,
     ) -> Result<Option<Review>> {
         self.run(|| {
-            let (mut draft, settings) = (Draft::listing(&recipe.attributes), &recipe.settings);
-            for (dataset, plan) in self.ready(steps, alternatives.keys, settings)?.0 {
+            let (mut draft, settings) =
+                (ground.settled.draft.clone().listing(&recipe.attributes), &recipe.settings);
+            for (dataset, plan) in self.ready(&draft, steps, alternatives.keys, settings)?.0 {
                 let (entry, joined, account) = self.decide(&draft, &dataset, &plan, false, settings)?;
                 if draft.members.len() == position {
                     return Ok(Some(Review { draft, dataset, joined, findings: account.findings }));

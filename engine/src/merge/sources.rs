@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::feeds::Feed;
-use super::{Alternatives, Choices, JoinChoice, Merge, Plan};
+use super::{Alternatives, Choices, Groundwork, JoinChoice, Merge, Plan};
 use crate::edits::{Edits, Working};
 use crate::master::{DatasetRecipe, EditsSource, Recipe, RecipeError};
 use crate::read::ReadOptions;
@@ -65,7 +65,12 @@ impl Engine {
             )
         };
         let (steps, edited): (Vec<_>, Vec<_>) = feeds.into_iter().map(step).unzip();
-        let mut merge = self.build(steps, &recipe, Alternatives { keys: 1, joins: false })?;
+        let mut merge = self.build(
+            &Groundwork::default(),
+            steps,
+            recipe,
+            Alternatives { keys: 1, ..Alternatives::default() },
+        )?;
         self.account_for_edits(&mut merge, &edited)?;
         let folded = |names: &[String]| names.iter().map(|name| names::folded(name)).collect_vec();
         let is_used = merge
@@ -84,12 +89,13 @@ impl Engine {
             merge.recipe.datasets.iter_mut().zip(&mut merge.report.datasets).zip(edited)
         {
             let Some((edits, working)) = edited else { continue };
-            (entry.edits, report.edits) = (Some(EditsSource::Inline(Arc::clone(edits))), working.counts);
+            (entry.edits, Arc::make_mut(report).edits) =
+                (Some(EditsSource::Inline(Arc::clone(edits))), working.counts);
             parts.push((entry.name.as_str(), edits.as_ref(), working.outcomes.as_slice()));
         }
         parts.push(("", &merge.recipe.edits, &merge.report.record_edits));
         if parts.iter().any(|part| !part.1.is_empty()) {
-            merge.lookups.push(Edits::sheet(self.store(), &parts)?);
+            merge.edits = Some(Edits::sheet(self.store(), &parts)?);
         }
         Ok(())
     }

@@ -14,15 +14,16 @@ use crate::{Engine, Result, Settings};
 const MOST_TRIALS: usize = 3;
 
 /// Each of the `open` datasets first follows a file with its header. Dates that are still open get
-/// the order under which they agree with another dataset's.
+/// the order under which they agree with another dataset's. The `earlier` ones are already merged.
 pub fn settle_formats(
     engine: &Engine,
+    earlier: &[&Dataset],
     datasets: &mut [Dataset],
     open: impl Iterator<Item = usize>,
     settings: &Settings,
 ) -> Result<()> {
     for index in open {
-        follow_twin(engine, datasets, index, settings)?;
+        follow_twin(engine, earlier, datasets, index, settings)?;
         let columns = datasets[index].columns.iter().positions(|column| column.order_is_open()).collect_vec();
         if columns.is_empty() {
             continue;
@@ -31,7 +32,7 @@ pub fn settle_formats(
             .map(|order| read_as(engine, &datasets[index], &columns, order, settings));
         let readings: Vec<Dataset> = readings.into_iter().try_collect()?;
         let (mut support, mut trials) = ([0; 2], 0);
-        for other in (0..datasets.len()).filter(|&other| other != index).map(|other| &datasets[other]) {
+        for other in earlier.iter().copied().chain(&datasets[..index]).chain(&datasets[index + 1..]) {
             if support[0] != support[1] || trials == MOST_TRIALS {
                 break;
             }
@@ -53,13 +54,19 @@ pub fn settle_formats(
     Ok(())
 }
 
-fn follow_twin(engine: &Engine, datasets: &mut [Dataset], index: usize, settings: &Settings) -> Result<()> {
+fn follow_twin(
+    engine: &Engine,
+    earlier: &[&Dataset],
+    datasets: &mut [Dataset],
+    index: usize,
+    settings: &Settings,
+) -> Result<()> {
     let own = &datasets[index];
     let is_open = |column: &TypedColumn| {
         column.order_is_open() || (own.decimal_mark.is_none() && column.tally.mark_is_open())
     };
     let open = own.columns.iter().positions(is_open).collect_vec();
-    let twins = datasets.iter().filter(|other| {
+    let twins = earlier.iter().copied().chain(&*datasets).filter(|other| {
         !open.is_empty() && other.file.reading.header && other.file.table.names == own.file.table.names
     });
     let mark = twins.clone().filter_map(|twin| twin.decimal_mark).all_equal_value().ok();

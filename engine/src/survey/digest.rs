@@ -32,6 +32,8 @@ const TITLE_LINES: usize = 2;
 /// Further columns by which a feed can be recognised, besides its key.
 const MOST_HANDLES: usize = 8;
 
+pub(super) const HAS_MORE: &str = "It stays, because it holds more than the table that was read";
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Digest {
     pub file: String,
@@ -39,7 +41,6 @@ pub(super) struct Digest {
     /// Empty if only whole rows tell its rows apart.
     pub key: Vec<usize>,
     pub columns: Vec<Sketch>,
-    /// Whether it has other sheets, or more above its header than a title.
     pub has_more: bool,
     pub warnings: Vec<String>,
     #[serde(skip)]
@@ -78,6 +79,13 @@ pub(super) struct Shelf<'a> {
     folder: PathBuf,
     settings: &'a Settings,
     _temporary: Option<TempDir>,
+}
+
+/// Whether a file has other sheets, or more above its header than a title.
+pub(super) fn has_more(dataset: &Dataset) -> bool {
+    let reading = &dataset.file.reading;
+    let above = reading.left_out.iter().filter(|line| matches!(line.reason, Reason::Title | Reason::Comment));
+    reading.sheets.len() > 1 || above.count() > TITLE_LINES
 }
 
 impl Sketch {
@@ -179,11 +187,13 @@ impl<'a> Shelf<'a> {
         unread.extend(estate.unopened.iter().cloned());
         digests.sort_by(|a, b| a.file.cmp(&b.file));
         unread.sort_by(|a, b| a.file.cmp(&b.file));
+        Ok((digests, unread))
+    }
 
+    pub fn keep_only(&self, digests: &[Digest]) {
         let used: foldhash::HashSet<&PathBuf> = digests.iter().map(|digest| &digest.place.0).collect();
         let shelved = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|found| found.path());
         shelved.filter(|path| !used.contains(path)).for_each(|path| drop(fs::remove_file(path)));
-        Ok((digests, unread))
     }
 
     fn digest(
@@ -222,13 +232,8 @@ impl<'a> Shelf<'a> {
         let key = dataset.keys.first().filter(|key| key.is_meaningful());
         let key = key.map(|key| key.positions.clone()).unwrap_or_default();
         let key = self.own_id(&dataset, &entry.name).map_or(key, |column| vec![column]);
-        let (reading, mut warnings) = (&dataset.file.reading, dataset.reading_warnings()?);
-        let above =
-            reading.left_out.iter().filter(|line| matches!(line.reason, Reason::Title | Reason::Comment));
-        let has_more = reading.sheets.len() > 1 || above.count() > TITLE_LINES;
-        warnings.extend(
-            has_more.then(|| "It stays, because it holds more than the table that was read".to_owned()),
-        );
+        let (has_more, mut warnings) = (has_more(&dataset), dataset.reading_warnings()?);
+        warnings.extend(has_more.then(|| HAS_MORE.to_owned()));
         let column = |(position, column): (usize, &TypedColumn)| {
             let hashes = canonical_hashes(&column.values.matched)?;
             Ok((Sketch::new(column, &hashes, key.contains(&position), self.settings)?, hashes))

@@ -16,15 +16,14 @@ use super::{Survey, Unread};
 use crate::read::{Cause, ReadError, is_overpacked};
 use crate::{Engine, Error, Result};
 
-/// A bank's feeds are counted in thousands. More files than this are a whole disk.
-const MOST_FILES: usize = 100_000;
 /// Endings of files that lie among feeds and are none. Any other file is tried.
 const NO_TABLES: [&str; 22] = [
     "doc", "docx", "gif", "htm", "html", "ini", "jpeg", "jpg", "json", "log", "md", "pdf", "png", "pptx",
     "py", "sh", "sql", "svg", "toml", "xml", "yaml", "yml",
 ];
 
-pub(super) struct Estate {
+#[derive(Default)]
+pub struct Estate {
     /// In the order of their names.
     pub entries: Vec<Entry>,
     /// Folders and links that could not be opened.
@@ -33,11 +32,11 @@ pub(super) struct Estate {
     zip: Option<Mutex<ZipArchive<File>>>,
 }
 
-pub(super) struct Entry {
+pub struct Entry {
     /// From the root, with `/` between folders.
     pub name: String,
     /// Changes whenever its bytes do.
-    pub stamp: String,
+    pub(super) stamp: String,
     place: Place,
 }
 
@@ -47,20 +46,22 @@ enum Place {
 }
 
 /// A file that can be read for as long as this lives.
-pub(super) enum Opened<'a> {
+pub enum Opened<'a> {
     Own(&'a Path),
     Unpacked(TempPath),
 }
 
 impl Estate {
+    /// A bank's feeds are counted in thousands. More files than this are a whole disk.
+    pub const MOST_FILES: usize = 100_000;
+
     pub fn list(root: &Path) -> Result<Self> {
         let refused = |cause: Cause| Error::from(ReadError { file: root.to_owned(), line: None, cause });
         let real = root.canonicalize().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => refused(Cause::Missing),
             _ => refused(Cause::Io(error)),
         })?;
-        let mut estate =
-            Self { entries: Vec::new(), unopened: Vec::new(), passed_over: Vec::new(), zip: None };
+        let mut estate = Self::default();
         if real.is_dir() {
             estate.walk(&real)?;
         } else {
@@ -76,16 +77,33 @@ impl Estate {
         if estate.entries.is_empty() {
             return Err(Error::NoEstate(root.to_owned()));
         }
+        Ok(estate.sorted())
+    }
+
+    /// Files that are kept elsewhere than their names say. Each has its name, a stamp that changes
+    /// whenever its bytes do, and its place.
+    pub fn of(
+        files: Vec<(String, String, PathBuf)>,
+        unopened: Vec<Unread>,
+        passed_over: Vec<String>,
+    ) -> Result<Self> {
+        check_count(files.len())?;
+        let entries =
+            files.into_iter().map(|(name, stamp, path)| Entry { name, stamp, place: Place::File(path) });
+        Ok(Self { entries: entries.collect(), unopened, passed_over, zip: None }.sorted())
+    }
+
+    fn sorted(mut self) -> Self {
         // A list of files to delete must name each beyond doubt.
         let clashes: HashSet<String> =
-            estate.entries.iter().map(|entry| entry.name.clone()).duplicates().collect();
-        estate.entries.retain(|entry| !clashes.contains(&entry.name));
-        estate.unopened.extend(
+            self.entries.iter().map(|entry| entry.name.clone()).duplicates().collect();
+        self.entries.retain(|entry| !clashes.contains(&entry.name));
+        self.unopened.extend(
             clashes.into_iter().map(|file| Unread { file, cause: "several files have this name".to_owned() }),
         );
-        estate.entries.sort_by(|a, b| a.name.cmp(&b.name));
-        estate.passed_over.sort();
-        Ok(estate)
+        self.entries.sort_by(|a, b| a.name.cmp(&b.name));
+        self.passed_over.sort();
+        self
     }
 
     fn walk(&mut self, root: &Path) -> Result<()> {
@@ -148,9 +166,9 @@ impl Estate {
     }
 
     fn add(&mut self, name: String, stamp: String, place: Place) {
-        match name.rsplit_once('.').is_some_and(|(_, ending)| NO_TABLES.contains(&&*ending.to_lowercase())) {
-            true => self.passed_over.push(name),
-            false => self.entries.push(Entry { name, stamp, place }),
+        match is_table_name(&name) {
+            true => self.entries.push(Entry { name, stamp, place }),
+            false => self.passed_over.push(name),
         }
     }
 
@@ -189,16 +207,21 @@ impl Opened<'_> {
     }
 }
 
+/// Whether a file's ending leaves it possible that it is a table.
+pub fn is_table_name(name: &str) -> bool {
+    name.rsplit_once('.').is_none_or(|(_, ending)| !NO_TABLES.contains(&&*ending.to_lowercase()))
+}
+
 /// Also a spreadsheet's lock files, and what a Mac adds to a zip.
-fn is_hidden(name: &str) -> bool {
+pub fn is_hidden(name: &str) -> bool {
     name.split('/').any(|part| part.starts_with(['.', '~']) || part == "__MACOSX")
 }
 
 fn check_count(files: usize) -> Result<()> {
-    match files > MOST_FILES {
+    match files > Estate::MOST_FILES {
         true => Err(Error::Limit {
             what: "the number of files".into(),
-            limit: crate::wording::number(MOST_FILES),
+            limit: crate::wording::number(Estate::MOST_FILES),
         }),
         false => Ok(()),
     }

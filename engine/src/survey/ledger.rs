@@ -152,6 +152,17 @@ impl Held {
 }
 
 impl Handle {
+    fn new(attributes: Vec<usize>, role: Role) -> Self {
+        Self {
+            attributes,
+            records: HashMap::default(),
+            is_key: false,
+            role,
+            space: 1.0,
+            short_codes: [0; SHORT_CODE],
+        }
+    }
+
     /// The chance that it has a value of some column, if the two have nothing to do with each other.
     pub fn chance(&self, column: Option<&Sketch>) -> f64 {
         let shares = column.iter().flat_map(|column| column.short_codes).map(|(share, _)| share);
@@ -162,6 +173,16 @@ impl Handle {
 }
 
 impl Ledger {
+    /// For an entity whose records and attributes are already known.
+    pub fn known(records: usize, names: Vec<String>, key: Vec<usize>) -> Self {
+        Self {
+            attributes: names.into_iter().map(|name| Attribute { name, ..Attribute::default() }).collect(),
+            handles: vec![Handle::new(key, Role::Identifier)],
+            members: Vec::new(),
+            owners: vec![0; records],
+        }
+    }
+
     pub fn records(&self) -> usize {
         self.owners.len()
     }
@@ -207,20 +228,7 @@ impl Ledger {
         }
 
         let all = Arc::new(bitmap(records.clone()));
-        let without = |from: &Arc<RoaringBitmap>, gone: Vec<Row>| match gone.is_empty() {
-            true => Arc::clone(from),
-            false => Arc::new(&**from - bitmap(gone)),
-        };
-        let held = |(&attribute, hashes): (&usize, &Vec<u64>)| {
-            self.attributes[attribute].values.resize(self.owners.len(), 0);
-            let (empty, others) = self.attributes[attribute].take(&records, hashes);
-            let ((contested, variants), records) = (others.into_iter().unzip(), without(&all, empty));
-            let (mut cells, variants) = (without(&records, contested), bitmap(variants));
-            if !variants.is_empty() {
-                *Arc::make_mut(&mut cells) |= variants;
-            }
-            Held { attribute, records, cells }
-        };
+        let held = |(&attribute, hashes): (&usize, &Vec<u64>)| self.hold(attribute, (&records, &all), hashes);
         let columns = attributes.iter().zip(hashes).map(held).collect();
         self.members.push(Member {
             digest: position,
@@ -230,6 +238,27 @@ impl Ledger {
             columns,
         });
         news
+    }
+
+    /// Files a column's values under the records of its rows, which are given as a list and as a set.
+    pub fn hold(
+        &mut self,
+        attribute: usize,
+        (records, all): (&[Row], &Arc<RoaringBitmap>),
+        hashes: &[u64],
+    ) -> Held {
+        let without = |from: &Arc<RoaringBitmap>, gone: Vec<Row>| match gone.is_empty() {
+            true => Arc::clone(from),
+            false => Arc::new(&**from - bitmap(gone)),
+        };
+        self.attributes[attribute].values.resize(self.owners.len(), 0);
+        let (empty, others) = self.attributes[attribute].take(records, hashes);
+        let ((contested, variants), records) = (others.into_iter().unzip(), without(all, empty));
+        let (mut cells, variants) = (without(&records, contested), bitmap(variants));
+        if !variants.is_empty() {
+            *Arc::make_mut(&mut cells) |= variants;
+        }
+        Held { attribute, records, cells }
     }
 
     fn attribute_for(&mut self, column: &Sketch, known: Option<usize>) -> usize {
@@ -254,14 +283,7 @@ impl Ledger {
         let known = self.handles.iter().position(|handle| handle.attributes == attributes);
         let position = known.unwrap_or_else(|| {
             let role = parts().map(|part| part.role).min().unwrap_or(Role::Amount);
-            self.handles.push(Handle {
-                attributes,
-                records: HashMap::default(),
-                is_key: false,
-                role,
-                space: 1.0,
-                short_codes: [0; SHORT_CODE],
-            });
+            self.handles.push(Handle::new(attributes, role));
             self.handles.len() - 1
         });
         let handle = &mut self.handles[position];

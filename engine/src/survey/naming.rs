@@ -55,6 +55,7 @@ pub(super) fn arrange(
         to_attribute,
         values: link.values,
         found: link.found,
+        columns: link.columns.clone(),
     };
     let relationships = links.iter().zip(ends).filter(|(link, _)| hosts[link.from.0] != hosts[link.to.0]);
     let relationships = relationships.map(relationship).sorted_by_key(|found| found.from.clone()).collect();

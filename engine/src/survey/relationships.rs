@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::ColumnPlace;
 use super::digest::{Digest, Shelf};
 use super::index::{Index, Lead};
 use super::ledger::{Ledger, Member};
@@ -20,6 +21,7 @@ pub(super) struct Link {
     /// The column's different values, and how many of them name a record.
     pub values: u64,
     pub found: u64,
+    pub columns: [ColumnPlace; 2],
 }
 
 struct Search<'a> {
@@ -110,7 +112,13 @@ impl Search<'_> {
         Ok(leads.into_iter().find_map(|lead| {
             let handle = &self.ledgers[lead.0].handles[lead.1];
             let found = values.iter().filter(|value| handle.records.contains_key(value)).count();
+            let target = self.ledgers[lead.0].members.iter().find_map(|member| {
+                let position =
+                    member.columns.iter().position(|held| held.attribute == handle.attributes[0])?;
+                Some(ColumnPlace { file: self.digests[member.digest].file.clone(), position })
+            })?;
             is_borne_out(lead, found, values.len()).then(|| Link {
+                columns: [ColumnPlace { file: digest.file.clone(), position: column }, target],
                 from: (entity, member.columns[column].attribute),
                 to: (lead.0, handle.attributes[0]),
                 values: values.len() as u64,

@@ -1,10 +1,13 @@
 //! What a survey found, as plain data. Files are named by their paths from the root, and a feed by its first file.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::wording::{count, list, number, percent};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Survey {
     /// How many files were placed, and how many of those were known from an earlier survey.
@@ -101,6 +104,15 @@ pub struct Relationship {
     /// Its different values in one file, and how many of them name a record.
     pub values: u64,
     pub found: u64,
+    /// A column of each of the two attributes.
+    pub columns: [ColumnPlace; 2],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ColumnPlace {
+    pub file: String,
+    /// From 0.
+    pub position: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,6 +128,22 @@ impl Survey {
 
     pub fn feeds(&self) -> impl Iterator<Item = &FeedReport> {
         self.entities.iter().flat_map(|entity| &entity.feeds)
+    }
+
+    /// Those that are easiest to act on come first.
+    pub fn near_misses(&self) -> Vec<(&Entity, &NearMiss)> {
+        let all =
+            self.entities.iter().flat_map(|entity| entity.near_misses.iter().map(move |miss| (entity, miss)));
+        all.sorted_by_key(|(_, miss)| (miss.columns.len(), miss.cells)).collect()
+    }
+
+    /// The largest come first.
+    pub fn disagreements(&self) -> Vec<(&Entity, &Disagreement)> {
+        let all = self
+            .entities
+            .iter()
+            .flat_map(|entity| entity.disagreements.iter().map(move |found| (entity, found)));
+        all.sorted_by_key(|(_, found)| Reverse(found.differing)).collect()
     }
 
     pub fn retired(&self) -> usize {

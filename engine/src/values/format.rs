@@ -235,15 +235,18 @@ impl Values {
         let shown = pick(|values| &values.shown)?;
         let alike = all.iter().all(|values| values.matched.is(&values.shown));
         let matched = if alike { shown.clone() } else { pick(|values| &values.matched)? };
-        let mut used = (0..)
-            .zip(all)
-            .filter(|(position, values)| values.filled && choices.contains(position))
-            .map(|(_, values)| *values);
-        let first = used.next().unwrap_or(all[0]);
-        Ok(used.fold(Self { shown, matched, ..*first }, |total, values| Self {
+        let used = (0..).zip(all).filter(|(position, _)| choices.contains(position));
+        Ok(Self { shown, matched, ..*all[0] }.typed_as(used.map(|(_, values)| *values)))
+    }
+
+    /// With the type that holds the values of all those `used` that have any.
+    pub fn typed_as<'a>(self, used: impl Iterator<Item = &'a Self>) -> Self {
+        let mut used = used.filter(|values| values.filled);
+        let Some(first) = used.next() else { return self };
+        used.fold(Self { shown: self.shown, matched: self.matched, ..*first }, |total, values| Self {
             base: total.base.with(values.base),
             extent: total.extent.with(values.extent),
             ..total
-        }))
+        })
     }
 }

@@ -1,8 +1,10 @@
 //! The exports of one feed: how the next differs from the last, and what they come to together.
 
+mod chronology;
 mod delta;
 mod stack;
 
+pub use chronology::oldest_first;
 pub use delta::{Delta, Overlap, Retyped, Series};
 
 use std::sync::LazyLock;
@@ -59,6 +61,11 @@ const PASSING_WORDS: [&str; 39] = [
 /// Whether two names, without their extensions, differ only in dates, numbers and such words as `final`.
 pub fn is_same_feed_name(left: &str, right: &str) -> bool {
     lasting_words(left) == lasting_words(right)
+}
+
+/// Whether two paths of files differ only in a date or such a word as `final`.
+pub fn is_redated(left: &str, right: &str) -> bool {
+    (is_dated(left) || is_dated(right)) && is_same_feed_name(left, right)
 }
 
 pub(crate) fn lasting_words(name: &str) -> Vec<String> {

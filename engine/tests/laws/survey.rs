@@ -57,7 +57,7 @@ proptest! {
         (0..feeds).for_each(|feed| std::fs::write(folder.path().join(name(feed)), &texts[feed]).unwrap());
         let [survey, again] = [1, 3].map(|threads| {
             let engine = Engine::new(&Resources { threads: Some(threads), ..Resources::default() }).unwrap();
-            engine.survey(folder.path(), None, &Settings::default()).unwrap()
+            engine.survey(&converge_engine::survey::Estate::list(folder.path()).unwrap(), None, &Settings::default()).unwrap()
         });
         prop_assert_eq!(serde_json::to_string(&survey).unwrap(), serde_json::to_string(&again).unwrap());
 

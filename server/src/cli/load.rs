@@ -6,15 +6,12 @@ use converge_engine::edits::Counts;
 use converge_engine::merge::Input;
 use converge_engine::wording::count;
 use itertools::Itertools;
-use reqwest::multipart::{Form, Part};
-use reqwest::{Client, RequestBuilder, Url};
 use serde_json::{Value, json};
-use tokio_util::io::ReaderStream;
 
+use super::client::{Address, FILES_AT_ONCE, Server, items, text};
 use super::reading::ReadingFlags;
 use super::terminal::Report;
-use super::{Context, Error, Outcome, Result};
-use crate::limits;
+use super::{Context, Error, Outcome, Result, adopt};
 use crate::services::WAITS;
 
 const EXAMPLES: &str = "\
@@ -22,6 +19,7 @@ Examples:
   converge load front.csv risk.csv ledger.csv --entity Trades --server http://localhost:8080
   converge load exports/ --entity Trades
   converge load front-april.csv --entity Trades --dataset front
+  converge load exports/                      # find the entities too
   converge load --samples";
 const LOAD: &str = "mutation($entity: String!, $files: [Upload!]!, $reading: [ReadingInput!]!,
     $dataset: String, $asNew: Boolean!, $series: Series, $allowLoss: Boolean!) {
@@ -29,7 +27,6 @@ const LOAD: &str = "mutation($entity: String!, $files: [Upload!]!, $reading: [Re
         series: $series, allowLoss: $allowLoss) { id }
 }";
 const LOAD_SAMPLES: &str = "mutation { loadSamples { id entity { name } } }";
-const WAIT: &str = "query($id: ID!) { job(id: $id) { finished(timeout: 1) { state error { message } progress { step } version } } }";
 const RESULT: &str = "query($name: String!, $version: Int!) { entity(name: $name, version: $version) {
     name version recordCount conflictCount
     editCounts { applied absorbed stale orphaned inconsistent blocked waiting byRules rulesOffered }
@@ -39,13 +36,14 @@ const RESULT: &str = "query($name: String!, $version: Int!) { entity(name: $name
 } }";
 const WAYS_OUT: &str = " in the app. Or load it again: with --allow-loss to confirm a loss, with --series batches to keep \
     the earlier rows, or with --as-new if it is another feed";
-/// Files in one request, each of which is open while it is sent.
-const FILES_AT_ONCE: usize = limits::FILES_PER_REQUEST / 2;
 
 /// Upload files to a server, accept each proposal, and wait for the master
 ///
 /// A folder stands for the files in it, by name. A file that the entity already has is passed over.
 /// One that has a dataset's columns, and its name but for dates and numbers, is that dataset's next version.
+///
+/// With no --entity, it surveys one folder tree or zip and makes an entity of each group of feeds. Proposals that
+/// are in doubt wait for review in the app.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -54,7 +52,7 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
 
     /// The entity's name. It is created if it is missing
-    #[arg(long, required_unless_present = "samples", value_name = "NAME")]
+    #[arg(long, value_name = "NAME")]
     entity: Option<String>,
 
     /// Load the five sample entities in place of files. A name that is taken is passed over
@@ -62,28 +60,31 @@ pub struct Arguments {
     samples: bool,
 
     /// Take every file as the next version of this dataset, whatever its name
-    #[arg(long, value_name = "NAME", conflicts_with = "samples")]
+    #[arg(long, value_name = "NAME", requires = "entity")]
     dataset: Option<String>,
 
     /// Take every file as a dataset of its own
-    #[arg(long, conflicts_with_all = ["dataset", "samples", "series", "allow_loss"])]
+    #[arg(long, requires = "entity", conflicts_with_all = ["dataset", "series", "allow_loss"])]
     as_new: bool,
 
     /// Whether a version replaces the last or adds to it [default: as before, or as their overlap suggests]
-    #[arg(long, value_parser = ["snapshot", "batches"], conflicts_with = "samples")]
+    #[arg(long, value_parser = ["snapshot", "batches"], requires = "entity")]
     series: Option<String>,
 
     /// Take in a version although it drops many rows, or a column
-    #[arg(long, conflicts_with = "samples")]
+    #[arg(long, requires = "entity")]
     allow_loss: bool,
 
-    /// The server's address
-    #[arg(long, env = "CONVERGE_SERVER", value_name = "URL", default_value = "http://localhost:8080")]
-    server: Url,
+    /// What to call the survey, whose files a later load replaces [default: the folder's name]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["entity", "samples"])]
+    survey: Option<String>,
 
-    /// The server's access token, if it has one
-    #[arg(long, env = "CONVERGE_TOKEN", value_name = "SECRET", hide_env_values = true)]
-    token: Option<String>,
+    /// Only survey the folder, for people to look at in the app
+    #[arg(long, conflicts_with_all = ["entity", "samples"])]
+    no_adopt: bool,
+
+    #[command(flatten)]
+    address: Address,
 
     #[command(flatten)]
     reading: ReadingFlags,
@@ -91,9 +92,21 @@ pub struct Arguments {
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let server = Server::new(context, arguments)?;
+    let server = Server::new(context, &arguments.address)?;
+    if arguments.entity.is_none() && !arguments.samples {
+        let root = match &arguments.paths[..] {
+            [root] if arguments.reading.inputs(&arguments.paths)?[0].reading == Default::default() => root,
+            _ => {
+                return Err(Error::Refused(
+                    "without --entity, give one folder or zip to survey, and no flag on how to read it"
+                        .to_owned(),
+                ));
+            }
+        };
+        return runtime.block_on(adopt::run(&server, root, arguments.survey.as_deref(), !arguments.no_adopt));
+    }
     let Some(name) = &arguments.entity else {
-        let loaded = runtime.block_on(server.load_samples())?;
+        let loaded = runtime.block_on(load_samples(&server))?;
         let loaded = loaded.iter().map(|entity| Loaded::of(entity, &[])).collect_vec();
         return context.outcome(&json!({ "entities": loaded }), || {
             let mut report = Report::default();
@@ -113,7 +126,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
         ));
     }
     let names = paths.iter().filter_map(|path| path.file_name()?.to_str()).collect_vec();
-    let loaded = Loaded::of(&runtime.block_on(server.load(name, &inputs))?, &names);
+    let loaded = Loaded::of(&runtime.block_on(load(&server, arguments, name, &inputs))?, &names);
     context.outcome(&loaded, || {
         let mut report = Report::default();
         loaded.describe(&mut report);
@@ -186,14 +199,6 @@ impl Loaded {
     }
 }
 
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
 /// A file, or the files in a folder but for hidden ones.
 fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     let unreadable = |cause: std::io::Error| Error::Refused(format!("{}: {cause}", path.display()));
@@ -212,125 +217,35 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     }
 }
 
-struct Server<'a> {
-    context: &'a Context,
-    arguments: &'a Arguments,
-    client: Client,
+/// Gives the entity as it is once the last file is in.
+async fn load(server: &Server<'_>, arguments: &Arguments, name: &str, inputs: &[Input]) -> Result<Value> {
+    let mut version = Value::Null;
+    for batch in inputs.chunks(FILES_AT_ONCE) {
+        server.context.engine.start(&format!("Uploading {}", count(batch.len(), "file")))?;
+        let variables = json!({
+            "entity": name, "reading": batch.iter().map(|input| &input.reading).collect_vec(),
+            "dataset": arguments.dataset, "asNew": arguments.as_new, "allowLoss": arguments.allow_loss,
+            "series": arguments.series.as_ref().map(|series| series.to_uppercase()),
+        });
+        let paths = batch.iter().map(|input| input.path.as_path()).collect_vec();
+        let queued = server.upload(LOAD, variables, &paths).await?;
+        version = server.wait(&queued["loadDatasets"]).await.map_err(|error| match error {
+            Error::Refused(message) if message.ends_with(WAITS) => Error::Refused(message + WAYS_OUT),
+            other => other,
+        })?;
+    }
+    entity(server, name, version).await
 }
 
-impl<'a> Server<'a> {
-    fn new(context: &'a Context, arguments: &'a Arguments) -> Result<Self> {
-        let is_local = arguments
-            .server
-            .host_str()
-            .is_some_and(|host| matches!(host, "localhost" | "127.0.0.1" | "[::1]"));
-        // Files for this machine never go by way of a proxy, nor any file to where a redirect leads.
-        let client = Client::builder().redirect(reqwest::redirect::Policy::none());
-        let client = if is_local { client.no_proxy() } else { client }
-            .build()
-            .map_err(|cause| unreachable(arguments, &cause))?;
-        Ok(Self { context, arguments, client })
+/// Gives the entities that were created.
+async fn load_samples(server: &Server<'_>) -> Result<Vec<Value>> {
+    let (queued, mut entities) = (server.ask(LOAD_SAMPLES, json!({})).await?, Vec::new());
+    for job in items(&queued["loadSamples"]) {
+        entities.push(entity(server, text(&job["entity"]["name"]), server.wait(job).await?).await?);
     }
-
-    fn post(&self) -> RequestBuilder {
-        let address = self.arguments.server.as_str().trim_end_matches('/').trim_end_matches("/graphql");
-        let request = self.client.post(format!("{address}/graphql")).header("GraphQL-Preflight", "1");
-        self.arguments.token.iter().fold(request, RequestBuilder::bearer_auth)
-    }
-
-    async fn ask(&self, query: &str, variables: Value) -> Result<Value> {
-        send(self.arguments, self.post().json(&json!({ "query": query, "variables": variables }))).await
-    }
-
-    /// Gives the entity as it is once the last file is in.
-    async fn load(&self, name: &str, inputs: &[Input]) -> Result<Value> {
-        let mut version = Value::Null;
-        for batch in inputs.chunks(FILES_AT_ONCE) {
-            self.context.engine.start(&format!("Uploading {}", count(batch.len(), "file")))?;
-            let queued =
-                send(self.arguments, self.post().multipart(form(self.arguments, name, batch).await?)).await?;
-            version = self.wait(&queued["loadDatasets"]).await?;
-        }
-        self.entity(name, version).await
-    }
-
-    /// Gives the entities that were created.
-    async fn load_samples(&self) -> Result<Vec<Value>> {
-        let (queued, mut entities) = (self.ask(LOAD_SAMPLES, json!({})).await?, Vec::new());
-        for job in items(&queued["loadSamples"]) {
-            entities.push(self.entity(text(&job["entity"]["name"]), self.wait(job).await?).await?);
-        }
-        Ok(entities)
-    }
-
-    /// Gives the version that the job published.
-    async fn wait(&self, job: &Value) -> Result<Value> {
-        loop {
-            let mut job = self.ask(WAIT, json!({ "id": job["id"] })).await?["job"]["finished"].take();
-            match text(&job["state"]) {
-                "SUCCEEDED" => return Ok(job["version"].take()),
-                "QUEUED" => self.context.engine.start("Waiting for the server")?,
-                "RUNNING" => self.context.engine.start(text(&job["progress"]["step"]))?,
-                _ => {
-                    let message = text(&job["error"]["message"]);
-                    let ways = if message.ends_with(WAITS) { WAYS_OUT } else { "" };
-                    return Err(Error::Refused(format!("{message}{ways}")));
-                }
-            }
-        }
-    }
-
-    async fn entity(&self, name: &str, version: Value) -> Result<Value> {
-        Ok(self.ask(RESULT, json!({ "name": name, "version": version })).await?["entity"].take())
-    }
+    Ok(entities)
 }
 
-async fn form(arguments: &Arguments, entity: &str, inputs: &[Input]) -> Result<Form> {
-    let variables = json!({
-        "entity": entity, "files": vec![Value::Null; inputs.len()],
-        "reading": inputs.iter().map(|input| &input.reading).collect_vec(),
-        "dataset": arguments.dataset, "asNew": arguments.as_new, "allowLoss": arguments.allow_loss,
-        "series": arguments.series.as_ref().map(|series| series.to_uppercase()),
-    });
-    let map: serde_json::Map<_, _> = (0..inputs.len())
-        .map(|index| (index.to_string(), json!([format!("variables.files.{index}")])))
-        .collect();
-    let mut form = Form::new()
-        .text("operations", json!({ "query": LOAD, "variables": variables }).to_string())
-        .text("map", Value::from(map).to_string());
-    for (index, Input { path, .. }) in inputs.iter().enumerate() {
-        let file = tokio::fs::File::open(path)
-            .await
-            .map_err(|cause| Error::Refused(format!("{}: {cause}", path.display())))?;
-        let (found, body) =
-            (file.metadata().await?, reqwest::Body::wrap_stream(ReaderStream::with_capacity(file, 1 << 20)));
-        let part =
-            if found.is_file() { Part::stream_with_length(body, found.len()) } else { Part::stream(body) };
-        form = form.part(
-            index.to_string(),
-            part.file_name(path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
-        );
-    }
-    Ok(form)
-}
-
-/// Gives the answer's data.
-async fn send(arguments: &Arguments, request: RequestBuilder) -> Result<Value> {
-    let answer = async { request.send().await?.json::<Value>().await };
-    let mut answer = answer.await.map_err(|cause| unreachable(arguments, &cause.without_url()))?;
-    match answer["errors"][0]["message"].as_str() {
-        Some(_) if answer["errors"][0]["extensions"]["code"] == "UNAUTHENTICATED" => {
-            Err(Error::Refused("the server wants its access token. Set CONVERGE_TOKEN".to_owned()))
-        }
-        Some(message) => Err(Error::Refused(message.to_owned())),
-        None => Ok(answer["data"].take()),
-    }
-}
-
-fn unreachable(arguments: &Arguments, cause: &dyn std::error::Error) -> Error {
-    let root = std::iter::successors(Some(cause), |cause| cause.source()).last().unwrap_or(cause);
-    let server = arguments.server.origin().ascii_serialization();
-    Error::Refused(format!(
-        "no answer from Converge at {server}: {root}. Check --server, the access token and the server's upload limit"
-    ))
+async fn entity(server: &Server<'_>, name: &str, version: Value) -> Result<Value> {
+    Ok(server.ask(RESULT, json!({ "name": name, "version": version })).await?["entity"].take())
 }

@@ -1,5 +1,7 @@
 //! The command line: one file per command. It prints, and decides nothing.
 
+mod adopt;
+mod client;
 mod compare;
 mod edits;
 mod load;

@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use askama::Template;
 use converge_engine::Settings;
 use converge_engine::export::Folder;
-use converge_engine::survey::{Disagreement, Entity, FeedReport, NearMiss, Survey};
+use converge_engine::survey::{Estate, Hit, Survey};
 use converge_engine::wording::{self, count, list, number};
 use itertools::Itertools;
 
 use super::terminal::{Report, text};
 use super::{Context, Outcome, Result};
+use crate::survey_page::SurveyPage;
 
 const EXAMPLES: &str = "\
 Examples:
   converge survey exports/
-  converge survey exports.zip --out survey    # see survey/survey.html";
+  converge survey exports.zip --out survey    # see survey/survey.html
+  converge survey exports/ --out survey --find XS0123456789";
 /// Lines of each list in the terminal.
 const LISTED: usize = 15;
 
@@ -33,43 +35,29 @@ pub struct Arguments {
     /// the files that have changed
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-}
 
-/// One self-contained page, for someone who decides what to switch off.
-#[derive(Template)]
-#[template(path = "survey.html")]
-struct Page<'a> {
-    survey: &'a Survey,
-}
-
-impl Page<'_> {
-    /// Those that others repeat most come first.
-    fn feeds<'a>(&self, entity: &'a Entity) -> Vec<&'a FeedReport> {
-        let share = |feed: &&FeedReport| feed.shared_cells * 1000 / feed.cells.max(1);
-        entity.feeds.iter().sorted_by_key(|feed| std::cmp::Reverse((feed.can_retire, share(feed)))).collect()
-    }
-
-    fn near_misses(&self) -> Vec<&NearMiss> {
-        near_misses(self.survey)
-    }
-
-    fn disagreements(&self) -> Vec<&Disagreement> {
-        disagreements(self.survey)
-    }
+    /// Only list the columns whose header contains this, or that have it as a value
+    #[arg(long, value_name = "TEXT")]
+    find: Option<String>,
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let (engine, settings) = (&context.engine, context.options.settings(&Settings::default())?);
     let (root, out) = (&arguments.root, arguments.out.as_deref());
+    let estate = Estate::list(root)?;
+    if let Some(text) = &arguments.find {
+        let hits = engine.find(&estate, out, text, &settings)?;
+        return context.outcome(&serde_json::json!({ "hits": hits }), || found(&hits));
+    }
     // Among the feeds, a file with the name of a result is a feed, unless a survey wrote it.
     let feeds =
         Survey::FILES.iter().filter(|_| !root.join(Survey::DIGESTS).exists()).map(|name| root.join(name));
     let folder = out.map(|out| Folder::stage(out, &feeds.chain([root.clone()]).collect_vec())).transpose()?;
     folder.iter().cartesian_product(Survey::FILES).try_for_each(|(folder, name)| folder.check(name))?;
-    let survey = engine.survey(root, out, &settings)?;
+    let survey = engine.survey(&estate, out, &settings)?;
     if let Some(folder) = folder {
         let [page, workbook, json] = Survey::FILES;
-        folder.write(page, Page { survey: &survey }.render()?.as_bytes())?;
+        folder.write(page, SurveyPage { title: "Survey", survey: &survey }.render()?.as_bytes())?;
         engine.export_workbook(&survey.sheets(engine.store())?, &folder, workbook)?;
         folder.write(json, &serde_json::to_vec(&survey)?)?;
         folder.publish(None)?;
@@ -85,14 +73,19 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     })
 }
 
-fn near_misses(survey: &Survey) -> Vec<&NearMiss> {
-    let all = survey.entities.iter().flat_map(|entity| &entity.near_misses);
-    all.sorted_by_key(|miss| (miss.columns.len(), miss.cells)).collect()
-}
-
-fn disagreements(survey: &Survey) -> Vec<&Disagreement> {
-    let all = survey.entities.iter().flat_map(|entity| &entity.disagreements);
-    all.sorted_by_key(|found| std::cmp::Reverse(found.differing)).collect()
+fn found(hits: &[Hit]) -> Report {
+    let mut report = Report::default();
+    let row = |hit: &Hit| {
+        let what = hit.first_row.map_or("in its header".to_owned(), |first| {
+            format!("in {}, first in row {}", count(hit.rows, "row"), number(first))
+        });
+        [&hit.file, &hit.column, &what].map(|cell| text(cell)).into()
+    };
+    match hits {
+        [] => report.line("No header contains that, and no cell has it as its whole value."),
+        _ => report.table(&["file", "column", "found"], hits.iter().map(row)),
+    }
+    report
 }
 
 fn report(survey: &Survey) -> Report {
@@ -130,11 +123,13 @@ fn report(survey: &Survey) -> Report {
         .filter(|feed| feed.can_retire)
         .map(|feed| vec![feed.files[0].clone(), feed.held_by(2)]);
     section(&mut report, "These can all go together", &["feed", "held by, among others"], retired);
-    let misses = near_misses(survey)
+    let misses = survey
+        .near_misses()
         .into_iter()
-        .map(|miss| vec![miss.feed.clone(), list(&miss.columns), miss.to.clone()]);
+        .map(|(_, miss)| vec![miss.feed.clone(), list(&miss.columns), miss.to.clone()]);
     section(&mut report, "Near misses", &["feed", "can go if these move", "to"], misses);
-    let disputes = disagreements(survey).into_iter().map(|found| vec![list(&found.feeds), found.places()]);
+    let disputes =
+        survey.disagreements().into_iter().map(|(_, found)| vec![list(&found.feeds), found.places()]);
     section(&mut report, "Feeds that disagree", &["feeds", "cells that differ"], disputes);
     let warnings = survey
         .feeds()

@@ -17,7 +17,7 @@ use super::row::Row;
 use super::version::NextVersion;
 use super::view::Asked;
 use super::{app, cost, loaders};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, in_api_words};
 use crate::limits::{DEFAULT_PAGE, PASS_COST, PLAN_COST};
 use crate::services::Address;
 use crate::store::{DraftDocument, EntityDocument};
@@ -98,6 +98,14 @@ impl Draft {
     #[graphql(flatten)]
     async fn file(&self) -> UploadedFile {
         (&self.0.body.0.dataset).into()
+    }
+
+    /// Why a person should look at it before it is accepted. Null if nothing is in doubt, or none is known yet.
+    async fn doubt(&self) -> Option<String> {
+        let found = self.0.outcome().and_then(|(report, effect)| {
+            effect.problems.first().map(|problem| &problem.message).or(report.doubt.as_ref())
+        });
+        self.0.body.0.note.as_ref().or(found).map(|doubt| in_api_words(doubt))
     }
 
     /// Where its analysis stands.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 use chrono::{DateTime, Utc};
-use futures::future::try_join_all;
 use itertools::Itertools;
 use tokio::sync::OnceCell;
 
@@ -14,14 +13,16 @@ use super::conflict::Conflict;
 use super::dataset::Dataset;
 use super::draft::Draft;
 use super::edit_lists::EditLists;
+use super::findings::Findings;
 use super::job::Job;
 use super::page::{Page, Window};
 use super::record::Record;
+use super::relationship::Relationship;
 use super::settings::Settings;
-use super::view::{Asked, Filter, Sort};
+use super::view::{Asked, Filter, Sort, containing};
 use super::{app, cost, light_cost, loaders};
 use crate::error::{Code, Error, Result};
-use crate::limits::{DEFAULT_PAGE, PAGE, PASS_COST};
+use crate::limits::{DEFAULT_PAGE, PAGE, PASS_COST, PLAN_COST};
 use crate::services::Snapshot;
 use crate::store::EntityDocument;
 
@@ -135,6 +136,19 @@ impl Entity {
         EditLists(self)
     }
 
+    /// Which of its datasets repeat others, and which could be switched off. It is worked out on all cells
+    /// when it is first asked for.
+    #[graphql(complexity = "PLAN_COST + child_complexity")]
+    async fn redundancy(&self, context: &Context<'_>) -> Result<Findings> {
+        app(context).redundancy(self.snapshot(context).await?).await.map(Findings)
+    }
+
+    /// Its attributes that name another entity's records, and other entities' that name its own.
+    #[graphql(complexity = "cost(10, child_complexity)")]
+    async fn relationships(&self, context: &Context<'_>) -> Result<Vec<Relationship>> {
+        Ok(app(context).ways(self.snapshot(context).await?).await?.into_iter().map(Relationship).collect())
+    }
+
     /// Its datasets, in merge order.
     #[graphql(complexity = "light_cost(first, child_complexity)")]
     async fn datasets(
@@ -143,12 +157,17 @@ impl Entity {
         #[graphql(default_with = "DEFAULT_PAGE")] first: u32,
         after: Option<String>,
         #[graphql(default)] offset: u32,
+        #[graphql(desc = "Text that the name or the description must contain, in any case.")] search: Option<
+            String,
+        >,
     ) -> Result<Page<Dataset>> {
-        let (window, snapshot) = self.window(context, "datasets", (first, after, offset)).await?;
-        Ok(window.of(snapshot.manifest().datasets.len(), |position| Dataset {
-            snapshot: snapshot.clone(),
-            position,
-        }))
+        let (window, snapshot) = self.window(context, ("datasets", &search), (first, after, offset)).await?;
+        let (manifest, is_wanted) = (snapshot.manifest(), containing(search));
+        let found = manifest.datasets.iter().zip(&manifest.recipe.datasets);
+        let found = found
+            .positions(|(stored, entry)| is_wanted(&entry.name) || is_wanted(&stored.description))
+            .collect_vec();
+        Ok(window.of(found.len(), |place| Dataset { snapshot: snapshot.clone(), position: found[place] }))
     }
 
     /// The master's attributes, in order.
@@ -296,21 +315,15 @@ impl Entity {
         let versions = versions
             .filter(|&version| version <= window.version && app(context).master_at(entity, version).is_ok())
             .collect_vec();
-        let snapshots = try_join_all(
-            versions[window.span(versions.len())]
-                .iter()
-                .map(|&version| loaders::snapshot(context, entity, version)),
-        )
-        .await?;
-        let described =
-            snapshots.into_iter().filter_map(|snapshot| snapshot.master).map(|master| MasterVersion {
-                version: master.version,
-                published_at: master.published.to_system_time().into(),
-                change: master.change.clone(),
-                dataset_count: master.manifest.0.datasets.len(),
-                record_count: master.manifest.0.report.records,
-                conflict_count: master.manifest.0.report.conflicts,
-            });
+        let history = app(context).history(entity, &versions[window.span(versions.len())]).await?;
+        let described = history.into_iter().map(|(heading, counts)| MasterVersion {
+            version: heading.version,
+            published_at: heading.published.to_system_time().into(),
+            change: heading.change,
+            dataset_count: counts.datasets,
+            record_count: counts.records,
+            conflict_count: counts.conflicts,
+        });
         Ok(window.page(versions.len(), described))
     }
 
@@ -353,7 +366,7 @@ pub struct MasterVersion {
     /// What was done, such as "Add risk.csv".
     change: String,
     /// How many datasets it has.
-    dataset_count: usize,
+    dataset_count: u64,
     /// How many records.
     record_count: u64,
     /// How many cells lost to a different value.

@@ -23,6 +23,10 @@ pub enum JobKind {
     Analyse,
     /// It publishes a master.
     Publish,
+    /// It surveys files, and changes no master.
+    Survey,
+    /// It makes entities of what a survey found.
+    Adopt,
 }
 
 pub fn patience(seconds: u32) -> Result<Duration> {
@@ -41,11 +45,13 @@ impl Job {
         self.0.id.into()
     }
 
-    /// Whether it analyses a draft or publishes a master.
+    /// What kind of work it is.
     async fn kind(&self) -> JobKind {
         match self.0.work.0 {
             Work::Analyse(_) => JobKind::Analyse,
             Work::Publish(_) => JobKind::Publish,
+            Work::Survey(_) => JobKind::Survey,
+            Work::Adopt { .. } => JobKind::Adopt,
         }
     }
 
@@ -69,9 +75,9 @@ impl Job {
         self.0.error.as_ref()
     }
 
-    /// Once it has succeeded: the version of the master that has its change.
+    /// Once it has succeeded: the version of the master that has its change. Null for a survey's job.
     async fn version(&self) -> Option<u32> {
-        self.0.version
+        self.0.version.filter(|_| matches!(self.0.work.0, Work::Analyse(_) | Work::Publish(_)))
     }
 
     /// When it was queued.
@@ -84,7 +90,7 @@ impl Job {
         self.0.finished.map(|time| time.to_system_time().into())
     }
 
-    /// Its entity as it is now. Null if that has been deleted.
+    /// Its entity as it is now. Null if that has been deleted, and for a survey's job.
     async fn entity(&self, context: &Context<'_>) -> Result<Option<Entity>> {
         Ok(loaders::entity(context, self.0.entity).await?.map(Entity::current))
     }

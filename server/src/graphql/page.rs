@@ -82,6 +82,11 @@ impl Window {
     pub fn of<T>(&self, total: usize, item: impl FnMut(usize) -> T) -> Page<T> {
         self.page(total, self.span(total).map(item))
     }
+
+    /// A page of a list, whose items `node` turns into what the page holds.
+    pub fn over<I, T>(&self, all: &[I], mut node: impl FnMut(&I) -> T) -> Page<T> {
+        self.of(all.len(), |place| node(&all[place]))
+    }
 }
 
 /// What a download holds.

@@ -9,6 +9,7 @@ use super::entity::Entity;
 use super::job::Job;
 use super::page::{Page, Window};
 use super::settings::Settings;
+use super::survey::Survey;
 use super::{Access, Granted, app, cost};
 use crate::error::{Code, Result};
 use crate::limits::{DEFAULT_PAGE, PLAN_COST};
@@ -17,7 +18,7 @@ use crate::services::Pairing;
 pub struct Query;
 
 /// What is not there is null, not an error.
-fn found<T>(result: Result<T>) -> Result<Option<T>> {
+pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.code == Code::NotFound => Ok(None),
         other => other.map(Some),
@@ -71,6 +72,50 @@ impl Query {
     /// One draft. Null if there is none, as after it is accepted or discarded.
     async fn draft(&self, context: &Context<'_>, id: ID) -> Result<Option<Draft>> {
         Ok(found(async { app(context).store.draft(id.parse()?).await }.await)?.map(Draft))
+    }
+
+    /// The drafts of all entities, oldest first.
+    #[graphql(complexity = "cost(first, child_complexity)")]
+    async fn review_queue(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default_with = "DEFAULT_PAGE")] first: u32,
+        after: Option<String>,
+        #[graphql(default)] offset: u32,
+    ) -> Result<Page<Draft>> {
+        let window = Window::new("review queue", 0, first, after, offset)?;
+        let (drafts, total) = app(context).store.all_drafts(window.wanted()).await?;
+        Ok(window.page(total, drafts.into_iter().map(Draft)))
+    }
+
+    /// All surveys, newest first.
+    #[graphql(complexity = "cost(first, child_complexity)")]
+    async fn surveys(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default_with = "DEFAULT_PAGE")] first: u32,
+        after: Option<String>,
+        #[graphql(default)] offset: u32,
+    ) -> Result<Page<Survey>> {
+        let window = Window::new("surveys", 0, first, after, offset)?;
+        let (surveys, total) = app(context).store.surveys(window.wanted()).await?;
+        Ok(window.page(total, surveys.into_iter().map(Survey)))
+    }
+
+    /// One survey, by its id or by its name in any case. Null if there is none.
+    async fn survey(
+        &self,
+        context: &Context<'_>,
+        id: Option<ID>,
+        name: Option<String>,
+    ) -> Result<Option<Survey>> {
+        let store = &app(context).store;
+        let document = match (id, name) {
+            (Some(id), None) => found(async { store.survey(id.parse()?).await }.await)?,
+            (None, Some(name)) => store.survey_named(&name).await?,
+            _ => return Err(Code::BadRequest.because("Give the survey's id or its name")),
+        };
+        Ok(document.map(Survey))
     }
 
     /// One job. Null if there is none.

@@ -8,17 +8,19 @@ use converge_engine::edits::Operation;
 use converge_engine::table::{Column, Row as Number};
 use converge_engine::values::BaseType;
 use itertools::Itertools;
+use tokio::sync::OnceCell;
 
 use super::conflict::Conflict;
 use super::edit::Edit;
 use super::page::{ExportLink, Page, Window};
+use super::relationship::Related;
 use super::row::Row;
 use super::source::Source;
 use super::view::{self, Asked, Slice};
 use super::{app, cost};
 use crate::error::{Error, Result};
 use crate::limits::{DEFAULT_PAGE, PAGE};
-use crate::services::{Origin, Part, Snapshot, Table, why_it_won};
+use crate::services::{Origin, Part, Snapshot, Table, Way, why_it_won};
 
 #[derive(Clone)]
 pub struct Record {
@@ -35,6 +37,7 @@ struct Master {
     ids: Option<Column>,
     /// The attributes that `values` and `cells` give.
     chosen: Vec<usize>,
+    ways: OnceCell<Vec<Way>>,
 }
 
 impl Master {
@@ -51,7 +54,12 @@ impl Master {
             Some(names) => names.iter().map(|name| manifest.attribute(name)).try_collect()?,
             None => (0..manifest.attributes.len()).collect(),
         };
-        Ok(Arc::new(Self { ids: app(context).record_ids(&snapshot).await?, chosen, snapshot }))
+        Ok(Arc::new(Self {
+            ids: app(context).record_ids(&snapshot).await?,
+            chosen,
+            snapshot,
+            ways: OnceCell::new(),
+        }))
     }
 }
 
@@ -187,6 +195,20 @@ impl Record {
             edits.extend(positions.map(|position| Edit { book: book.clone(), position }));
         }
         Ok(edits)
+    }
+
+    /// For each of its entity's relationships: the records that it names, or that name it.
+    #[graphql(complexity = "cost(3, child_complexity)")]
+    async fn related(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Only those of the entity with this name.")] entity: Option<String>,
+    ) -> Result<Vec<Related>> {
+        let ways = self.master.ways.get_or_try_init(|| app(context).ways(&self.master.snapshot)).await?;
+        let name = entity.map(|name| name.trim().to_lowercase());
+        let wanted =
+            ways.iter().filter(|way| name.as_ref().is_none_or(|name| way.theirs.0.entity.name_key == *name));
+        Ok(wanted.map(|way| Related { way: way.clone(), record: self.position() }).collect())
     }
 
     /// Its rows in a dataset that has many for each record.

@@ -68,6 +68,12 @@ impl Asked {
     }
 }
 
+/// Whether a text has what is searched for, in any case.
+pub fn containing(search: Option<String>) -> impl Fn(&str) -> bool {
+    let wanted = search.unwrap_or_default().trim().to_lowercase();
+    move |text| wanted.is_empty() || text.to_lowercase().contains(&wanted)
+}
+
 pub fn column(sheet: &Sheet, name: &str) -> Result<usize> {
     sheet.fields.iter().position(|field| field.name == name).ok_or_else(|| Error::not_found("column", name))
 }

@@ -16,7 +16,9 @@ use super::Server;
 use super::guard::Caller;
 use crate::error::{Code, Error, Result};
 use crate::graphql::ExportLink;
-use crate::services::{Part, Table};
+use crate::services::{Findings, Part, ReportFormat, Table};
+
+const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 #[derive(Deserialize)]
 struct Linked {
@@ -79,6 +81,37 @@ pub(super) async fn original(
     attachment(&app.store.fetch(stored.file).await?, &stored.file_name, "application/octet-stream").await
 }
 
+pub(super) async fn survey(
+    State(server): State<Server>,
+    _: Caller,
+    Path((survey, format)): Path<(String, String)>,
+) -> Result<Response> {
+    let findings = server.app.findings(&server.app.store.survey(survey.parse()?).await?).await?;
+    report(&server, findings.ok_or_else(|| Error::not_found("finished survey", survey))?, &format).await
+}
+
+pub(super) async fn redundancy(
+    State(server): State<Server>,
+    _: Caller,
+    Path((entity, version, format)): Path<(String, String, String)>,
+) -> Result<Response> {
+    let (app, version) = (&server.app, version.parse().map_err(|_| Error::not_found("version", version))?);
+    let snapshot = app.snapshot(app.store.entity(entity.parse()?).await?, Some(version)).await?;
+    report(&server, app.redundancy(&snapshot).await?, &format).await
+}
+
+async fn report(server: &Server, findings: Findings, extension: &str) -> Result<Response> {
+    let format =
+        serde_json::from_value(extension.into()).map_err(|_| Error::not_found("format", extension))?;
+    let kind = match format {
+        ReportFormat::Html => "text/html; charset=utf-8",
+        ReportFormat::Json => "application/json",
+        ReportFormat::Xlsx => WORKBOOK,
+    };
+    let name = format!("{}.{extension}", findings.title);
+    attachment(&server.app.write_report(findings, format).await?, &name, kind).await
+}
+
 async fn export(
     server: &Server,
     table: Table,
@@ -89,7 +122,7 @@ async fn export(
     let kind = match format {
         Format::Csv => "text/csv; charset=utf-8",
         Format::Parquet => "application/vnd.apache.parquet",
-        Format::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        Format::Xlsx => WORKBOOK,
     };
     let name = format!("{}.{}", table.sheet.name, format.extension());
     // The file loses its name as soon as it is open, and goes when the download ends.

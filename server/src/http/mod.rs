@@ -39,6 +39,8 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
         .route("/export/{file}", get(downloads::master))
         .route("/download/{entity}/{version}/{dataset}", get(downloads::original))
         .route("/download/{entity}/{version}/{dataset}/{number}", get(downloads::original))
+        .route("/report/survey/{survey}/{format}", get(downloads::survey))
+        .route("/report/entity/{entity}/{version}/{format}", get(downloads::redundancy))
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
         .fallback(webapp::serve)

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::worker::work;
 use crate::error::Result;
-use crate::services::{App, Change};
-use crate::store::{DraftId, EntityId, FileId, JobDocument, JobId};
+use crate::services::{App, Change, Pick};
+use crate::store::{DraftId, EntityId, FileId, JobDocument, JobId, SurveyId};
 
 /// How soon a change that another server made to a job is noticed.
 const POLL: Duration = Duration::from_millis(200);
@@ -20,6 +20,12 @@ pub enum Work {
     Analyse(DraftId),
     /// Publishes a new master.
     Publish(Box<Change>),
+    Survey(SurveyId),
+    /// Makes entities of what a survey found. With no picks, of all.
+    Adopt {
+        survey: SurveyId,
+        picks: Vec<Pick>,
+    },
 }
 
 impl App {

@@ -81,9 +81,11 @@ async fn attend(app: &Arc<App>, job: JobDocument) {
     app.job_news.send_replace(());
 }
 
-/// Gives the version of the entity's master.
+/// Gives the version of the entity's master, or 0 for a survey's job.
 async fn run(app: Arc<App>, engine: Engine, job: JobDocument) -> Result<u32> {
-    if job.attempts > MOST_ATTEMPTS && !app.store.entity(job.entity).await?.jobs.contains(&job.id) {
+    if job.attempts > MOST_ATTEMPTS
+        && app.store.entities_by_id(&[job.entity]).await?.iter().all(|entity| !entity.jobs.contains(&job.id))
+    {
         return Err(Code::LimitExceeded.because(format!(
             "The job was interrupted {MOST_ATTEMPTS} times. The server may be short of memory"
         )));
@@ -91,5 +93,7 @@ async fn run(app: Arc<App>, engine: Engine, job: JobDocument) -> Result<u32> {
     match &job.work.0 {
         Work::Analyse(draft) => app.analyse(&engine, &job, *draft).await,
         Work::Publish(change) => app.publish(&engine, &job, change).await,
+        Work::Survey(survey) => app.survey(&engine, *survey).await.map(|()| 0),
+        Work::Adopt { survey, picks } => app.adopt(&engine, &job, *survey, picks).await.map(|()| 0),
     }
 }

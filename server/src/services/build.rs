@@ -1,18 +1,19 @@
 //! Builds the master that a blueprint describes, without storing it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use converge_engine::Engine;
 use converge_engine::master::{AttributeId, DatasetRecipe, Recipe};
 use converge_engine::merge::{
-    Alternatives, AttributeReport, Choices, ColumnReport, DatasetReport, JoinCandidate, JoinChoice, Merge,
-    MergeReport, Plan, Problem, ProblemKind,
+    Alternatives, AttributeReport, Choices, ColumnReport, DatasetReport, Groundwork, JoinCandidate,
+    JoinChoice, Merge, MergeReport, Plan, Problem, ProblemKind,
 };
 use converge_engine::profile::Dataset;
-use converge_engine::{Engine, Settings};
 use futures::{StreamExt, TryStreamExt};
 
 use super::reading::FILES_AT_ONCE;
-use super::{App, Arrival, Editing, compute};
+use super::{App, Arrival, Editing, Snapshot, compute};
 use crate::error::{Code, Result};
 use crate::store::{Manifest, StoredDataset, Terms};
 
@@ -28,6 +29,8 @@ pub struct Blueprint {
     pub may_rejoin: bool,
     /// Whether the datasets that adapt to the change search again for the joins that they could have.
     pub lists_joins: bool,
+    /// Whether a new dataset whose proposal is in doubt is left out.
+    pub sets_aside: bool,
     /// What `prepare` has yet to do: files that may be datasets or versions, versions, and edits.
     pub unsorted: (Vec<StoredDataset>, Terms),
     pub arrivals: Vec<Arrival>,
@@ -55,7 +58,25 @@ impl Blueprint {
     }
 
     pub fn alternatives(&self, keys: usize) -> Alternatives {
-        Alternatives { keys, joins: self.lists_joins }
+        Alternatives { keys, joins: self.lists_joins, sets_aside: self.sets_aside }
+    }
+
+    /// Whether it leaves alone all that the groundwork of a master rests on.
+    fn continues(&self, base: &Manifest) -> bool {
+        let is_kept = |((stored, _, how), (old, entry)): (
+            &(StoredDataset, _, Plan),
+            (&StoredDataset, &DatasetRecipe),
+        )| {
+            matches!(how, Plan::Follow(own) if **own == *entry)
+                && (stored.id, &stored.latest.reading) == (old.id, &old.latest.reading)
+                && stored.has_data_of(old)
+                && (stored.edits.is_none() || stored.demands == old.demands)
+        };
+        let [ours, theirs] = [&self.recipe, &base.recipe]
+            .map(|recipe| recipe.attributes.iter().map(|entry| (&entry.id, &entry.name, entry.keep)));
+        self.datasets.len() >= base.datasets.len()
+            && ours.eq(theirs)
+            && self.datasets.iter().zip(base.datasets.iter().zip(&base.recipe.datasets)).all(is_kept)
     }
 
     /// Lets the datasets from a position on adapt to a change, and gives their choices.
@@ -71,15 +92,49 @@ impl Blueprint {
 }
 
 impl App {
+    /// What was worked out for a master. If this server does not have that at hand, it builds the master again.
+    pub(super) async fn groundwork(&self, engine: &Engine, base: &Snapshot) -> Result<Arc<Groundwork>> {
+        let Some(master) = &base.master else { return Ok(Arc::default()) };
+        let build = async {
+            let (plan, reports) = (Blueprint::of(base.manifest()), base.manifest().report.datasets.clone());
+            let (steps, recipe) = self.steps(engine, &plan, base, 0).await?;
+            compute(engine, move |engine| {
+                let mut merge =
+                    engine.build(&Groundwork::default(), steps, recipe, Alternatives::default())?;
+                merge.report.datasets = reports;
+                Ok(merge.groundwork())
+            })
+            .await
+        };
+        self.memos.groundwork.get((master.id, base.entity.settings_revision), build).await
+    }
+
     /// What the engine needs to follow a blueprint.
-    pub(super) async fn steps(
+    pub(super) async fn resume(
         &self,
         engine: &Engine,
         plan: &Blueprint,
-        settings: &Settings,
+        base: &Snapshot,
+    ) -> Result<(Arc<Groundwork>, Vec<(Dataset, Plan)>, Recipe)> {
+        let ground = if plan.continues(base.manifest()) {
+            self.groundwork(engine, base).await?
+        } else {
+            Arc::default()
+        };
+        let (steps, recipe) = self.steps(engine, plan, base, ground.datasets()).await?;
+        Ok((ground, steps, recipe))
+    }
+
+    /// Those of the datasets from a position on.
+    async fn steps(
+        &self,
+        engine: &Engine,
+        plan: &Blueprint,
+        base: &Snapshot,
+        from: usize,
     ) -> Result<(Vec<(Dataset, Plan)>, Recipe)> {
-        let reads: Vec<_> =
-            plan.datasets.iter().map(|(stored, ..)| self.read(engine, stored, settings)).collect();
+        let (planned, settings) = (&plan.datasets[from..], &base.entity.settings.0);
+        let reads: Vec<_> = planned.iter().map(|(stored, ..)| self.read(engine, stored, settings)).collect();
         let datasets: Vec<Arc<Dataset>> =
             futures::stream::iter(reads).buffered(FILES_AT_ONCE).try_collect().await?;
         let step = |(dataset, (_, name, plan)): (Arc<Dataset>, &(_, Option<String>, Plan))| {
@@ -89,32 +144,46 @@ impl App {
             }
             (dataset, plan.clone())
         };
-        let steps = datasets.into_iter().zip(&plan.datasets).map(step).collect();
-        Ok((steps, Recipe { settings: settings.clone(), ..plan.recipe.clone() }))
+        let steps = datasets.into_iter().zip(planned).map(step).collect();
+        let Recipe { format_version, priority, attributes, edits, .. } = &plan.recipe;
+        let recipe = Recipe {
+            format_version: *format_version,
+            settings: settings.clone(),
+            priority: priority.clone(),
+            attributes: attributes.clone(),
+            datasets: Vec::new(),
+            edits: edits.clone(),
+        };
+        Ok((steps, recipe))
     }
 
-    /// Up to `keys` keys are listed for a dataset whose key is proposed.
+    /// Up to `keys` keys are listed for a dataset whose key is proposed. The blueprint is left with the
+    /// datasets that were merged, in that order.
     pub async fn build(
         &self,
         engine: &Engine,
-        plan: &Blueprint,
-        base: &Manifest,
-        settings: &Settings,
+        plan: &mut Blueprint,
+        base: &Snapshot,
         keys: usize,
     ) -> Result<Merge> {
-        let ((steps, recipe), alternatives) =
-            (self.steps(engine, plan, settings).await?, plan.alternatives(keys));
+        let ((ground, steps, recipe), alternatives) =
+            (self.resume(engine, plan, base).await?, plan.alternatives(keys));
+        let (from, settings, base) = (ground.datasets(), &base.entity.settings.0, base.manifest());
         let mut merge =
-            compute(engine, move |engine| Ok(engine.build(steps, &recipe, alternatives)?)).await?;
+            compute(engine, move |engine| Ok(engine.build(&ground, steps, recipe, alternatives)?)).await?;
+        let offered = plan.datasets.split_off(from);
+        plan.datasets.extend(merge.order.iter().map(|&position| offered[position].clone()));
 
         merge.problems.splice(..0, plan.problems.iter().cloned());
         let mut has_new_data = false;
-        for (position, (stored, _, how)) in plan.datasets.iter().enumerate() {
+        let places: HashMap<&String, usize> =
+            base.recipe.datasets.iter().map(|entry| &entry.name).zip(0..).collect();
+        for (position, (stored, _, how)) in plan.datasets.iter().enumerate().skip(from) {
+            let (entry, report) =
+                (&merge.recipe.datasets[position], Arc::make_mut(&mut merge.report.datasets[position]));
             if stored.edits.is_some() {
-                merge.report.datasets[position].edits =
-                    self.read_edited(engine, stored, settings).await?.working.counts;
+                report.edits = self.read_edited(engine, stored, settings).await?.working.counts;
             }
-            let entry = &merge.recipe.datasets[position];
             if let Plan::Choose(choices) = how
                 && !plan.may_rejoin
             {
@@ -124,15 +193,10 @@ impl App {
             if let Ok(earlier) = base.dataset(stored.id) {
                 let is_untouched = matches!(how, Plan::Follow(_));
                 has_new_data |= !stored.has_data_of(&base.datasets[earlier]);
-                keep_reasons(
-                    &mut merge.report.datasets[position],
-                    &base.report.datasets[earlier],
-                    is_untouched,
-                    has_new_data,
-                );
+                keep_reasons(report, &base.report.datasets[earlier], is_untouched, has_new_data);
                 if (is_untouched || !plan.lists_joins) && !has_new_data {
-                    merge.report.datasets[position].join_candidates =
-                        kept_candidates(&merge.report, &base.report, earlier);
+                    report.join_candidates =
+                        kept_candidates(&merge.report.attributes, &base.report, &places, earlier);
                 }
             }
         }
@@ -201,15 +265,20 @@ fn keep_reasons(new: &mut DatasetReport, old: &DatasetReport, is_untouched: bool
 
 /// The joins that were found for the dataset at `position`, under their attributes' present names.
 /// One goes if other columns now fill its attributes, because its count would no longer be true.
-fn kept_candidates(new: &MergeReport, old: &MergeReport, position: usize) -> Vec<JoinCandidate> {
+fn kept_candidates(
+    new: &[AttributeReport],
+    old: &MergeReport,
+    places: &HashMap<&String, usize>,
+    position: usize,
+) -> Vec<JoinCandidate> {
     let fillers = |attribute: &AttributeReport| -> Vec<(String, String)> {
-        let is_earlier = |name: &String| old.datasets[..position].iter().any(|it| it.name == *name);
+        let is_earlier = |name: &String| places.get(name).is_some_and(|&place| place < position);
         let earlier = attribute.sources.iter().filter(|source| is_earlier(&source.dataset));
         earlier.map(|source| (source.dataset.clone(), source.column_id.clone())).collect()
     };
     let renamed = |name: &String| {
         let was = old.attributes.iter().find(|attribute| attribute.name == *name)?;
-        let is = new.attributes.iter().find(|attribute| attribute.id == was.id)?;
+        let is = new.iter().find(|attribute| attribute.id == was.id)?;
         (fillers(was) == fillers(is)).then(|| is.name.clone())
     };
     let kept = |candidate: &JoinCandidate| {

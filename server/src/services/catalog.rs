@@ -8,7 +8,9 @@ use converge_engine::Settings;
 use super::App;
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::store::{DatasetId, EntityDocument, EntityId, Manifest, MasterDocument, MasterId};
+use crate::store::{
+    DatasetId, EntityDocument, EntityId, Manifest, MasterCounts, MasterDocument, MasterHeading, MasterId,
+};
 
 /// An entity with one of its masters, which cannot change under a reader.
 #[derive(Clone)]
@@ -87,6 +89,26 @@ impl App {
         let snapshot = self.snapshot(self.store.entity_with(dataset).await?, None).await?;
         let position = snapshot.manifest().dataset(dataset)?;
         Ok((snapshot, position))
+    }
+
+    /// What was done in each of some versions, when, and with what result.
+    pub async fn history(
+        &self,
+        entity: &Arc<EntityDocument>,
+        versions: &[u32],
+    ) -> Result<Vec<(MasterHeading, MasterCounts)>> {
+        let ids =
+            versions.iter().filter_map(|&version| self.master_at(entity, version).ok()?).collect::<Vec<_>>();
+        let mut history = Vec::new();
+        for heading in self.store.master_headings(&ids).await? {
+            let counts = match heading.counts {
+                Some(counts) => counts,
+                None => self.snapshot(Arc::clone(entity), Some(heading.version)).await?.manifest().counts(),
+            };
+            history.push((heading, counts));
+        }
+        history.sort_by_key(|(heading, _)| std::cmp::Reverse(heading.version));
+        Ok(history)
     }
 
     pub async fn entity_or_new(&self, name: &str) -> Result<EntityDocument> {

@@ -26,6 +26,11 @@ pub enum Change {
         terms: Terms,
     },
     Receive(Vec<Arrival>),
+    /// Takes in versions, and those of the datasets whose proposals are in no doubt.
+    Adopt {
+        datasets: Vec<StoredDataset>,
+        arrivals: Vec<Arrival>,
+    },
     SetSeries {
         dataset: DatasetId,
         series: Series,
@@ -66,7 +71,12 @@ pub enum Step {
 impl Change {
     pub fn files(&self) -> Vec<FileId> {
         match self {
-            Self::Accept { body, .. } => vec![body.dataset.latest.file.id],
+            Self::Accept { body, .. } => body.dataset.files().collect(),
+            Self::Adopt { datasets, arrivals } => datasets
+                .iter()
+                .flat_map(StoredDataset::files)
+                .chain(arrivals.iter().map(|arrival| arrival.version.file.id))
+                .collect(),
             Self::Load(files) | Self::Sort { files, .. } => {
                 files.iter().flat_map(StoredDataset::files).collect()
             }
@@ -104,6 +114,7 @@ impl Change {
             Self::Load(files) | Self::Sort { files, .. } => {
                 format!("Add {}", listed(&mut files.iter().map(|file| &file.latest)))
             }
+            Self::Adopt { .. } => "Adopt a survey".to_owned(),
             Self::Receive(arrivals) => match arrivals
                 .first()
                 .and_then(|first| Some((first.dataset, first.version.restores?)))
@@ -153,6 +164,12 @@ impl Change {
             Self::Receive(arrivals) => {
                 arrivals.iter().try_for_each(|arrival| base.dataset(arrival.dataset).map(drop))?;
                 plan.arrivals.clone_from(arrivals);
+            }
+            Self::Adopt { datasets, arrivals } => {
+                let proposed =
+                    |dataset: &StoredDataset| (dataset.clone(), None, Plan::Choose(Choices::default()));
+                plan.datasets.extend(datasets.iter().map(proposed));
+                (plan.arrivals, plan.sets_aside) = (arrivals.clone(), true);
             }
             Self::SetSeries { dataset, series, allow_loss } => {
                 plan.set_series(base.dataset(*dataset)?, *series, *allow_loss)?

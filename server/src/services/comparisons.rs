@@ -122,7 +122,7 @@ impl App {
 /// A proposal ranks only the attributes that were there before its dataset. In the whole master a
 /// column also matches the attribute that it started, and later ones that were found to be like that.
 fn with_all_matches(master: &MergeReport, position: usize) -> DatasetReport {
-    let mut dataset = master.datasets[position].clone();
+    let mut dataset = DatasetReport::clone(&master.datasets[position]);
     let later = master.datasets[position + 1..].iter().flat_map(|later| &later.profile.columns);
     let likeness =
         later.filter_map(|column| Some((column.mapping.into.as_ref()?, &column.potential_matches)));

@@ -1,7 +1,7 @@
 //! Drafts: an upload or a change, analysed again after each choice until a person accepts or discards it.
 
 use converge_engine::Engine;
-use converge_engine::merge::{Choices, MergeReport};
+use converge_engine::merge::{DatasetReport, MergeReport};
 use converge_engine::versions::Series;
 
 use super::{App, Change, Snapshot};
@@ -24,12 +24,7 @@ impl App {
     /// A draft that starts from the decisions of an accepted dataset.
     pub async fn reopen_dataset(&self, id: DatasetId) -> Result<DraftDocument> {
         let (base, position) = self.locate(id).await?;
-        let (dataset, choices) = (
-            base.manifest().datasets[position].clone(),
-            Choices::of(&base.manifest().recipe.datasets[position]),
-        );
-        let started_from = Some((dataset.clone(), choices.clone()));
-        self.start_draft(base.entity.id, DraftBody { dataset, started_from, choices, terms: None }).await
+        self.start_draft(base.entity.id, DraftBody::reopening(base.manifest(), position)).await
     }
 
     /// `change` is applied again if someone else changes the draft meanwhile, so neither's is lost.
@@ -113,11 +108,11 @@ impl App {
         engine: &Engine,
         base: &Snapshot,
         body: &DraftBody,
-    ) -> Result<(converge_engine::merge::DatasetReport, Effect)> {
-        let (manifest, (plan, position)) = (base.manifest(), self.drafted(engine, base, body).await?);
+    ) -> Result<(DatasetReport, Effect)> {
+        let (manifest, (mut plan, position)) = (base.manifest(), self.drafted(engine, base, body).await?);
+        let merge = self.build(engine, &mut plan, base, KEYS_LISTED).await?;
         let stored = &plan.datasets[position].0;
         let version = body.terms.and(stored.latest.delta.clone());
-        let merge = self.build(engine, &plan, manifest, &base.entity.settings.0, KEYS_LISTED).await?;
         let (before, after) = (&manifest.report, &merge.report);
         let only_in = |ours: &MergeReport, theirs: &MergeReport| {
             let own = ours
@@ -136,6 +131,6 @@ impl App {
             problems: merge.problems.clone(),
             version: version.map(|delta| (stored.number(), stored.series.unwrap_or(Series::Snapshot), delta)),
         };
-        Ok((after.datasets[position].clone(), effect))
+        Ok((DatasetReport::clone(&after.datasets[position]), effect))
     }
 }

@@ -4,11 +4,12 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::time::Duration;
 
-use converge_engine::browse::{Change, Index, View};
+use converge_engine::browse::{Change, Index, Names, View};
 use converge_engine::edits::Edits;
 use converge_engine::export::Sheet;
-use converge_engine::merge::Review;
+use converge_engine::merge::{Groundwork, Review};
 use converge_engine::profile::Dataset;
+use converge_engine::survey::{Hit, Survey};
 use converge_engine::table::{Column, Row};
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
@@ -16,14 +17,24 @@ use tokio::sync::OnceCell;
 
 use super::{Changed, Compared, Edited};
 use crate::error::Result;
-use crate::store::{FileId, JobId, MasterDocument, MasterId};
+use crate::store::{FileId, JobId, MasterDocument, MasterId, SurveyId};
 
 const IDLE: Duration = Duration::from_secs(15 * 60);
 
 /// Tables count against an engine's memory limit and spill past it. The rest are bounded by their number.
 pub struct Memos {
     pub masters: Memo<MasterId, MasterDocument>,
+    /// By master, and the revision of its entity's settings.
+    pub groundwork: Memo<(MasterId, u32), Groundwork>,
+    /// For each dataset and record, its row.
+    pub links: Memo<MasterId, Vec<Vec<Row>>>,
     pub columns: Memo<FileId, Vec<Column>>,
+    pub names: Memo<FileId, Names>,
+    pub findings: Memo<FileId, Survey>,
+    /// By master, and its entity's name.
+    pub redundancy: Memo<(Option<MasterId>, String), Survey>,
+    /// By survey, the revision of its files, and the text.
+    pub hits: Memo<(SurveyId, u32, String), Vec<Hit>>,
     /// By file, and by the options and settings that it was read with.
     pub datasets: Memo<(FileId, String), Dataset>,
     /// Batches laid over each other, and datasets with their edits, by what identifies them.
@@ -47,7 +58,13 @@ pub struct Memos {
 impl Default for Memos {
     fn default() -> Self {
         Self {
-            masters: Memo::new(2_000),
+            masters: Memo::weighed(20_000, |master| 10 + master.manifest.0.mappings().count() as u32 / 10),
+            groundwork: Memo::new(4),
+            links: Memo::new(16),
+            names: Memo::new(32),
+            findings: Memo::new(8),
+            redundancy: Memo::new(16),
+            hits: Memo::new(32),
             columns: Memo::new(50_000),
             datasets: Memo::new(2_000),
             stacks: Memo::new(32),
@@ -69,6 +86,12 @@ impl Default for Memos {
 impl Memos {
     pub fn forget_idle(&self) {
         self.masters.0.run_pending_tasks();
+        self.groundwork.0.run_pending_tasks();
+        self.links.0.run_pending_tasks();
+        self.names.0.run_pending_tasks();
+        self.findings.0.run_pending_tasks();
+        self.redundancy.0.run_pending_tasks();
+        self.hits.0.run_pending_tasks();
         self.columns.0.run_pending_tasks();
         self.datasets.0.run_pending_tasks();
         self.stacks.0.run_pending_tasks();
@@ -90,13 +113,14 @@ pub struct Memo<K, V>(Cache<K, Arc<OnceCell<Arc<V>>>>);
 
 impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> Memo<K, V> {
     fn new(entries: u64) -> Self {
-        Self(
-            Cache::builder()
-                .max_capacity(entries)
-                .time_to_idle(IDLE)
-                .eviction_policy(EvictionPolicy::lru())
-                .build(),
-        )
+        Self::weighed(entries, |_| 1)
+    }
+
+    /// Only a value that is `put` counts with its weight.
+    fn weighed(capacity: u64, weight: fn(&V) -> u32) -> Self {
+        let weigher = move |_: &K, cell: &Arc<OnceCell<Arc<V>>>| cell.get().map_or(1, |value| weight(value));
+        let cache = Cache::builder().max_capacity(capacity).weigher(weigher).time_to_idle(IDLE);
+        Self(cache.eviction_policy(EvictionPolicy::lru()).build())
     }
 
     /// Callers that ask for one key at once share one run of `make`. A failure is not kept.
@@ -115,9 +139,14 @@ impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> Memo<K, V> 
         self.0.get(key)?.get().cloned()
     }
 
-    pub fn put(&self, key: K, value: V) -> Arc<V> {
-        let value = Arc::new(value);
+    pub fn put(&self, key: K, value: impl Into<Arc<V>>) -> Arc<V> {
+        let value = value.into();
         self.0.insert(key, Arc::new(OnceCell::from(Arc::clone(&value))));
         value
+    }
+
+    pub fn forget(&self, key: &K) {
+        self.0.invalidate(key);
+        self.0.run_pending_tasks();
     }
 }

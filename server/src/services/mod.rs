@@ -1,6 +1,7 @@
 //! The use cases: load, call the engine, write, publish. They know nothing of HTTP or GraphQL.
 
 mod accept;
+mod adoption;
 mod attributes;
 mod books;
 mod build;
@@ -10,15 +11,18 @@ mod comparisons;
 mod drafts;
 mod editing;
 mod feed;
+mod findings;
 mod memo;
 mod prepare;
 mod provenance;
 mod publish;
 mod reading;
+mod relationships;
 mod review;
 mod samples;
 mod sheets;
 pub mod sql;
+mod surveys;
 mod tables;
 mod uploads;
 mod verdict;
@@ -31,6 +35,7 @@ use converge_engine::Engine;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
+pub use self::adoption::Pick;
 pub use self::attributes::AttributeChange;
 pub use self::books::Book;
 pub use self::catalog::{Snapshot, checked_description, checked_name, expired};
@@ -38,9 +43,12 @@ pub use self::change::{Change, remapped};
 pub use self::comparisons::{Compared, Pairing};
 pub use self::editing::{EditChange, Editing, Owner};
 pub use self::feed::Feed;
+pub use self::findings::{Findings, ReportFormat};
 pub use self::provenance::{Origin, Outcome, conflict_field};
 pub use self::publish::WAITS;
 pub use self::reading::Edited;
+pub use self::relationships::Way;
+pub use self::sheets::digest_of;
 pub use self::tables::{Address, Part, Table};
 pub use self::uploads::Upload;
 pub use self::verdict::why_it_won;

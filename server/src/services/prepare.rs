@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use converge_engine::Engine;
 use converge_engine::edits::Demands;
-use converge_engine::merge::{Choices, Plan};
+use converge_engine::merge::Plan;
 use converge_engine::profile::Dataset;
 use itertools::Itertools;
 
@@ -70,29 +70,18 @@ impl App {
 
     /// Keeps the versions that could not be taken in unattended, as drafts for a person to review.
     pub(super) async fn hold_for_review(&self, base: &Snapshot, plan: &Blueprint) -> Result<()> {
-        let (waiting, _) = self.store.drafts(base.entity.id, 0..crate::limits::WAITING_JOBS).await?;
+        let waiting = self.store.draft_bodies(base.entity.id).await?;
         for arrival in &plan.arrivals {
             let is_held = |held: &StoredDataset| {
                 held.id == arrival.dataset && held.latest.digest == arrival.version.digest
             };
-            if waiting.iter().any(|draft| is_held(&draft.body.0.dataset)) {
+            if waiting.iter().any(|draft| is_held(&draft.dataset)) {
                 continue;
             }
             let position = base.manifest().dataset(arrival.dataset)?;
-            let (old, choices) = (
-                &base.manifest().datasets[position],
-                Choices::of(&base.manifest().recipe.datasets[position]),
-            );
-            let dataset = StoredDataset {
-                id: old.id,
-                ..StoredDataset::new(arrival.version.clone(), old.description.clone())
-            };
-            let started_from = Some((old.clone(), choices.clone()));
-            self.start_draft(
-                base.entity.id,
-                DraftBody { dataset, started_from, choices, terms: Some(arrival.terms) },
-            )
-            .await?;
+            let body =
+                DraftBody::following(base.manifest(), position, arrival.version.clone(), arrival.terms);
+            self.start_draft(base.entity.id, body).await?;
         }
         Ok(())
     }

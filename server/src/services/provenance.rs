@@ -1,12 +1,17 @@
 //! Where a record's values came from, and what the other datasets said.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
+use converge_engine::export::read_rows;
 use converge_engine::master::{CONFLICT_FIELDS, MappingKind};
-use converge_engine::table::{Column, Row};
+use converge_engine::table::{Column, NO_ROW, Row};
 use converge_engine::values::{agree, is_blank};
+use futures::{StreamExt, TryStreamExt};
+use itertools::Itertools;
 
-use super::{App, Snapshot};
+use super::reading::FILES_AT_ONCE;
+use super::{App, Snapshot, compute};
 use crate::error::{Error, Result};
 use crate::store::{DatasetId, StoredSheet};
 
@@ -48,8 +53,21 @@ pub fn conflict_field(width: usize, name: &str) -> usize {
 impl App {
     /// The row, counted from 1, that each dataset gives a record.
     pub async fn links(&self, snapshot: &Snapshot, record: Row) -> Result<Vec<Option<Row>>> {
-        let links = self.columns(required(snapshot, "links")?).await?;
-        links.iter().skip(1).map(|rows| number_at(rows, record)).collect()
+        let Some(master) = &snapshot.master else { return Ok(Vec::new()) };
+        let read = async {
+            // Each dataset has a file, in their order, unless one file has the record's number and then them all.
+            let tables = snapshot.manifest().tables.iter().filter(|table| table.name == "links");
+            let fetches = tables.map(|table| self.store.fetch(table.file)).collect_vec();
+            let paths: Vec<_> = futures::stream::iter(fetches).buffered(FILES_AT_ONCE).try_collect().await?;
+            let skipped = usize::from(snapshot.manifest().table("links", None).is_some());
+            compute(&self.read_engine, move |_| {
+                Ok(paths.iter().map(|path| read_rows(path)).flatten_ok().skip(skipped).try_collect()?)
+            })
+            .await
+        };
+        let row =
+            |rows: &Vec<Row>| rows.get(record as usize).filter(|&&row| row != NO_ROW).map(|row| row + 1);
+        Ok(self.memos.links.get(master.id, read).await?.iter().map(row).collect())
     }
 
     /// The rows of the conflicts table that are about a record.
@@ -93,11 +111,19 @@ impl App {
             losers.push([cell("attribute", row)?, cell("dataset", row)?, cell("column", row)?]);
         }
         let (links, mut origins) = (self.links(snapshot, record).await?, Vec::new());
-        for (position, source) in attribute.sources.iter().enumerate() {
-            let member = manifest.dataset_named(&source.dataset)?;
-            let Some(row) = links[member] else { continue };
-            let dataset =
-                self.read(&self.read_engine, &manifest.datasets[member], &snapshot.entity.settings.0).await?;
+        let linked = manifest.recipe.datasets.iter().zip(links).zip(0..);
+        let linked: HashMap<&String, (usize, Row)> =
+            linked.filter_map(|((entry, row), member)| Some((&entry.name, (member, row?)))).collect();
+        let sources = attribute.sources.iter().enumerate();
+        let sources = sources
+            .filter_map(|(position, source)| Some((position, source, *linked.get(&source.dataset)?)))
+            .collect_vec();
+        let read = |member: usize| {
+            self.read(&self.read_engine, &manifest.datasets[member], &snapshot.entity.settings.0)
+        };
+        let reads = sources.iter().map(|(.., (member, _))| read(*member)).collect_vec();
+        let datasets: Vec<_> = futures::stream::iter(reads).buffered(FILES_AT_ONCE).try_collect().await?;
+        for ((position, source, (member, row)), dataset) in sources.into_iter().zip(datasets) {
             let place = dataset.position(&source.column_id)?;
             let column = &dataset.columns[place];
             let value = column.raw.cell(row - 1)?;
@@ -127,7 +153,9 @@ impl App {
                 row,
                 value,
                 outcome,
-                is_section: manifest.mapping_of(source) == Some(MappingKind::Composite),
+                is_section: manifest.recipe.datasets[member].columns.iter().any(|column| {
+                    column.id == source.column_id && column.mapping.kind == MappingKind::Composite
+                }),
             });
         }
         Ok(origins)

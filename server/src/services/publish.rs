@@ -1,8 +1,10 @@
 //! Publishes a change: builds against the current master, stores the files, and moves the entity's pointer.
 
+use std::sync::Arc;
+
 use converge_engine::Engine;
 use converge_engine::edits::{Operation, State};
-use converge_engine::merge::Merge;
+use converge_engine::merge::{Groundwork, Merge};
 use itertools::Itertools;
 use mongodb::bson::DateTime;
 
@@ -33,8 +35,8 @@ impl App {
             if let Some(since) = base.entity.jobs.iter().rev().position(|&published| published == job.id) {
                 break base.version() - since as u32;
             }
-            let manifest = match self.manifest_after(engine, &base, change).await {
-                Ok(Some(manifest)) => manifest,
+            let (manifest, groundwork) = match self.manifest_after(engine, &base, change).await {
+                Ok(Some(made)) => made,
                 Ok(None) => break base.version(),
                 Err(error) if self.store.entity(job.entity).await?.version == base.version() => {
                     return Err(error);
@@ -45,7 +47,7 @@ impl App {
             if self.store.job(job.id).await?.cancel {
                 return Err(converge_engine::Error::Cancelled.into());
             }
-            let master = MasterDocument {
+            let master = Arc::new(MasterDocument {
                 id: MasterId::fresh(),
                 format: FORMAT,
                 entity: job.entity,
@@ -53,9 +55,16 @@ impl App {
                 published: DateTime::now(),
                 change: job.description.clone(),
                 files: manifest.files(),
+                counts: Some(manifest.counts()),
                 manifest: Packed(manifest),
-            };
-            if self.store.publish(&base.entity, master, job.id).await? {
+            });
+            if self.store.publish(&base.entity, Arc::clone(&master), job.id).await? {
+                let revision = base.entity.settings_revision;
+                base.master.iter().for_each(|old| self.memos.groundwork.forget(&(old.id, revision)));
+                if let Some(groundwork) = groundwork {
+                    self.memos.groundwork.put((master.id, revision), groundwork);
+                }
+                self.memos.masters.put(master.id, master);
                 break base.version() + 1;
             }
         };
@@ -72,39 +81,51 @@ impl App {
         engine: &Engine,
         base: &Snapshot,
         change: &Change,
-    ) -> Result<Option<Manifest>> {
+    ) -> Result<Option<(Manifest, Option<Arc<Groundwork>>)>> {
         let mut plan = match change.apply(base.manifest())? {
             Step::Nothing => return Ok(None),
-            Step::Relabel(manifest) => return Ok(Some(*manifest)),
+            Step::Relabel(manifest) => {
+                let key = base.master.as_ref().map(|master| (master.id, base.entity.settings_revision));
+                return Ok(Some((*manifest, key.and_then(|key| self.memos.groundwork.peek(&key)))));
+            }
             Step::Restore(version) => {
-                return Ok(Some(self.snapshot(base.entity.clone(), Some(version)).await?.manifest().clone()));
+                let earlier = self.snapshot(base.entity.clone(), Some(version)).await?;
+                return Ok(Some((earlier.manifest().clone(), None)));
             }
             Step::Build(plan) => plan,
         };
         Box::pin(self.prepare(engine, base, &mut plan)).await?;
-        if matches!(change, Change::Sort { .. })
-            && plan.arrivals.is_empty()
-            && plan.datasets.len() == base.manifest().datasets.len()
-        {
+        let brings_nothing = |plan: &Blueprint| {
+            matches!(change, Change::Sort { .. } | Change::Adopt { .. })
+                && plan.arrivals.is_empty()
+                && plan.datasets.len() == base.manifest().datasets.len()
+        };
+        if brings_nothing(&plan) {
             return Ok(None);
         }
         let is_unattended = !matches!(change, Change::Accept { .. })
             && plan.arrivals.iter().any(|arrival| arrival.version.restores.is_none());
-        let merge = match self
-            .build(engine, &plan, base.manifest(), &base.entity.settings.0, 1)
-            .await
-            .and_then(|merge| sound(merge, &plan))
-        {
-            Err(error) if error.code == Code::NeedsReview && is_unattended => {
-                self.hold_for_review(base, &plan).await?;
-                return Err(Code::NeedsReview.because(format!("{}. {WAITS}", error.message)));
-            }
-            built => built?,
-        };
-        let (recipe, report) = (merge.recipe.clone(), merge.report.clone());
-        let (attributes, tables) = self.store_sheets(engine, merge, base.manifest()).await?;
-        let datasets = plan.datasets.into_iter().map(|(dataset, ..)| dataset).collect();
-        Ok(Some(Manifest { recipe, report, datasets, former_names: plan.former_names, attributes, tables }))
+        let mut merge =
+            match self.build(engine, &mut plan, base, 1).await.and_then(|merge| sound(merge, &plan)) {
+                Err(error) if error.code == Code::NeedsReview && is_unattended => {
+                    self.hold_for_review(base, &plan).await?;
+                    return Err(Code::NeedsReview.because(format!("{}. {WAITS}", error.message)));
+                }
+                built => built?,
+            };
+        if brings_nothing(&plan) {
+            return Ok(None);
+        }
+        let (groundwork, recipe, report) = (
+            Arc::new(merge.groundwork()),
+            std::mem::take(&mut merge.recipe),
+            std::mem::take(&mut merge.report),
+        );
+        let (attributes, tables) =
+            self.store_sheets(engine, merge, plan.datasets.len(), base.manifest()).await?;
+        let (datasets, former_names) =
+            (plan.datasets.into_iter().map(|(dataset, ..)| dataset).collect(), plan.former_names);
+        Ok(Some((Manifest { recipe, report, datasets, former_names, attributes, tables }, Some(groundwork))))
     }
 }
 

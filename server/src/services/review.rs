@@ -30,10 +30,10 @@ impl App {
             let base =
                 self.snapshot(self.store.entity(draft.entity).await?, Some(analysis.0.version)).await?;
             let (plan, position) = self.drafted(&self.job_engine, &base, &draft.body.0).await?;
-            let (steps, recipe) = self.steps(&self.job_engine, &plan, &base.entity.settings.0).await?;
+            let (ground, steps, recipe) = self.resume(&self.job_engine, &plan, &base).await?;
             let alternatives = plan.alternatives(KEYS_LISTED);
             compute(&self.job_engine, move |engine| {
-                let review = engine.review(steps, &recipe, alternatives, position)?;
+                let review = engine.review(&ground, steps, &recipe, alternatives, position)?;
                 review.ok_or_else(|| Error::internal("a draft is not among its blueprint's datasets"))
             })
             .await

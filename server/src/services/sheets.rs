@@ -12,7 +12,6 @@ use converge_engine::read::ReadOptions;
 use converge_engine::table::Column;
 use futures::{StreamExt, TryStreamExt};
 use itertools::Itertools;
-use tempfile::TempPath;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{App, compute};
@@ -28,12 +27,15 @@ impl App {
         &self,
         engine: &Engine,
         merge: Merge,
+        datasets: usize,
         base: &Manifest,
     ) -> Result<(Vec<StoredSheet>, Vec<StoredSheet>)> {
+        // A master that has all its links in one file has none to keep.
+        let kept = if base.table("links", None).is_some() { 0 } else { merge.unchanged };
         let (master, tables) = compute(engine, move |engine| {
-            let mut sheets = merge.sheets(engine, true)?;
-            sheets.extend(merge.provenance(engine)?);
-            Ok((sheets.remove(0), sheets))
+            let [master, others @ ..] = merge.record_sheets(engine)?;
+            let own = (kept..datasets).map(|position| merge.dataset_sheets(position)).flatten_ok();
+            Ok((master, others.into_iter().map(Ok).chain(own).collect::<Result<Vec<_>, _>>()?))
         })
         .await?;
         let width = master.fields.len();
@@ -42,7 +44,8 @@ impl App {
             attributes.chain(tables).map(|sheet| self.store_sheet(engine, sheet, base)).collect_vec();
         let mut stored: Vec<StoredSheet> =
             futures::stream::iter(writes).buffered(SHEETS_AT_ONCE).try_collect().await?;
-        let tables = stored.split_off(width);
+        let kept = base.tables.iter().filter(|table| kept > 0 && table.subject.is_some());
+        let tables = kept.cloned().chain(stored.split_off(width)).collect();
         Ok((stored, tables))
     }
 
@@ -70,7 +73,8 @@ impl App {
                 let (file, path) = self.store.folder.temp_file()?.into_parts();
                 let (path, digest) = compute(engine, move |engine| {
                     engine.write_sheet(&plain, Format::Parquet, file, &path)?;
-                    digest.map_or_else(|| digest_of(&path), Ok).map(|digest| (path, digest))
+                    let digest = digest.map_or_else(|| digest_of(&path), Ok)?;
+                    Ok((path, digest))
                 })
                 .await?;
                 let file = match known(&digest) {
@@ -134,7 +138,7 @@ fn as_text(engine: &Engine, sheet: &Sheet) -> Result<(Sheet, Option<String>)> {
     Ok((plain, digest.map(|digest| format!("{digest:032x}"))))
 }
 
-fn digest_of(path: &TempPath) -> Result<String> {
+pub fn digest_of(path: &Path) -> std::io::Result<String> {
     let (mut file, mut hasher, mut block) = (std::fs::File::open(path)?, Xxh3::new(), vec![0; 1 << 20]);
     loop {
         match file.read(&mut block)? {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use converge_engine::merge::Choices;
 use converge_engine::read::ReadOptions;
 use futures::{StreamExt, TryStreamExt};
 use itertools::Itertools;
@@ -12,13 +11,13 @@ use super::{App, Change, Snapshot};
 use crate::error::Result;
 use crate::store::{DraftBody, DraftDocument, EntityDocument, JobDocument, StoredDataset, StoredVersion};
 
-const STORED_AT_ONCE: usize = 3;
+pub(super) const STORED_AT_ONCE: usize = 3;
 
 /// A file that has been received, and not yet stored.
 pub struct Upload {
-    file_name: String,
-    digest: String,
-    path: TempPath,
+    pub file_name: String,
+    pub(super) digest: String,
+    pub(super) path: TempPath,
 }
 
 impl Upload {
@@ -38,12 +37,7 @@ impl App {
     ) -> Result<DraftDocument> {
         let dataset = StoredDataset::new(self.keep(entity, upload, reading).await?, description);
         let file = dataset.latest.file.id;
-        let draft = self
-            .start_draft(
-                entity.id,
-                DraftBody { dataset, started_from: None, choices: Choices::default(), terms: None },
-            )
-            .await;
+        let draft = self.start_draft(entity.id, DraftBody::new(dataset)).await;
         self.store.let_go(&[file]).await.and(draft)
     }
 
@@ -71,11 +65,9 @@ impl App {
         reading: ReadOptions,
     ) -> Result<StoredVersion> {
         let Upload { file_name, digest, path } = upload;
-        let (file, uploaded) = (self.store.adopt(path)?, chrono::Utc::now());
-        let (aliases, adds_by, restores, delta) = Default::default();
-        let version =
-            StoredVersion { file, file_name, digest, reading, uploaded, aliases, adds_by, restores, delta };
-        self.store.hold(file.id, entity.id).await?;
+        let file = self.store.adopt(path)?;
+        let version = StoredVersion::new(file, file_name, digest, reading);
+        self.store.hold(&[file.id]).await?;
         // The file is read while MongoDB takes it in. If that fails, its job finds out again and says why.
         let (app, early, settings) = (Arc::clone(self), version.clone(), entity.settings.0.clone());
         tokio::spawn(async move { app.read_version(&app.job_engine, &early, &settings).await });

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use converge_engine::export::Sheet;
-use converge_engine::master::MappingKind;
+use converge_engine::master::{DatasetRecipe, MappingKind};
 use converge_engine::merge::{Plan, Problem, ProblemKind};
 use converge_engine::profile::{Dataset, stem};
 use converge_engine::versions::{Delta, Series, is_same_feed_name};
@@ -169,6 +169,22 @@ impl App {
     ) -> Result<()> {
         let (position, settings) = (base.manifest().dataset(arrival.dataset)?, &base.entity.settings.0);
         let (stored, entry) = (&mut plan.datasets[position].0, &base.manifest().recipe.datasets[position]);
+        plan.problems.extend(self.extend_feed(engine, stored, entry, arrival, settings).await?);
+        let new = self.read_version(engine, &stored.latest, settings).await?;
+        follow_spelling(&mut plan.datasets[position].2, &new);
+        Ok(())
+    }
+
+    /// Adds a version to a dataset that is merged as `entry` says, and gives what that would lose.
+    pub(super) async fn extend_feed(
+        &self,
+        engine: &Engine,
+        stored: &mut StoredDataset,
+        entry: &DatasetRecipe,
+        arrival: &Arrival,
+        settings: &Settings,
+    ) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
         let mut version = match arrival.version.restores {
             Some(_) => arrival.version.clone(),
             None => following(&arrival.version, stored, entry.reading.header),
@@ -242,7 +258,7 @@ impl App {
                 .map(|(rows, message)| (Some(rows), message))
                 .chain(columns)
                 .filter(|_| !arrival.terms.allow_loss);
-            plan.problems.extend(losses.map(|(rows, message)| Problem {
+            problems.extend(losses.map(|(rows, message)| Problem {
                 kind: ProblemKind::LossUnconfirmed,
                 column: None,
                 rows,
@@ -250,10 +266,8 @@ impl App {
             }));
         }
         version.delta = Some(delta.clone());
-        let new = self.read_version(engine, &version, settings).await?;
         stored.earlier.push(std::mem::replace(&mut stored.latest, version));
-        follow_spelling(&mut plan.datasets[position].2, &new);
-        Ok(())
+        Ok(problems)
     }
 }
 

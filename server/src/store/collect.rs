@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::files::{CHUNKS, FILES};
 use super::jobs::unfinished;
-use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, Store, UPLOADS};
+use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, SURVEYS, Store, UPLOADS};
 use crate::error::Result;
 
 /// Finished jobs stay this long, for their callers to read.
@@ -24,7 +24,7 @@ const IDS_AT_ONCE: usize = 10_000;
 struct Holder {
     #[serde(rename = "_id")]
     id: ObjectId,
-    entity: EntityId,
+    entity: Option<EntityId>,
     files: Vec<FileId>,
     started: Option<DateTime>,
 }
@@ -42,10 +42,11 @@ impl Store {
         self.delete(JOBS, doc! { "finished": { "$lt": ago(JOBS_KEPT) } }).await?;
         self.delete(UPLOADS, doc! { "started": { "$lt": ago(UPLOADS_KEPT) } }).await?;
 
-        // A file passes from an upload to a draft to a job to a master, and the next names it before the last
+        // A file passes from an upload to a survey, a draft, a job and a master, and the next names it before the last
         // lets go. Reading them in that order therefore misses none.
         let (earliest, fields) = (ago(grace), doc! { "entity": 1, "files": 1, "started": 1 });
         let uploads: Vec<Holder> = self.find(UPLOADS, doc! {}, fields.clone()).await?;
+        let surveys: Vec<Holder> = self.find(SURVEYS, doc! {}, fields.clone()).await?;
         let drafts: Vec<Holder> = self.find(DRAFTS, doc! {}, fields.clone()).await?;
         let jobs: Vec<Holder> = self.find(JOBS, unfinished(), fields.clone()).await?;
         let entities = self.all_entities().await?;
@@ -60,7 +61,7 @@ impl Store {
             .flat_map(|entity| entity.earlier.iter().map(|earlier| earlier.master).chain(entity.master));
         let published: HashSet<ObjectId> = published.map(|master| master.0).collect();
         let (dead_drafts, drafts): (Vec<_>, Vec<_>) =
-            drafts.into_iter().partition(|draft| !alive.contains(&draft.entity));
+            drafts.into_iter().partition(|draft| draft.entity.is_none_or(|entity| !alive.contains(&entity)));
         let (dead_masters, masters): (Vec<_>, Vec<_>) =
             masters.into_iter().partition(|master| !published.contains(&master.id) && is_old(&master.id));
         for (collection, dead) in [(DRAFTS, dead_drafts), (MASTERS, dead_masters)] {
@@ -70,6 +71,7 @@ impl Store {
 
         let needed: HashSet<ObjectId> = uploads
             .iter()
+            .chain(&surveys)
             .chain(&drafts)
             .chain(&jobs)
             .chain(&masters)
@@ -90,6 +92,7 @@ impl Store {
         self.delete_all(FILES, "_id", &garbage).await?;
         self.delete_all(CHUNKS, "files_id", &garbage).await?;
         self.folder.evict(|file| is_garbage(&file.0))?;
+        self.folder.evict_surveys(|id| is_old(&id.0) && surveys.iter().all(|survey| survey.id != id.0))?;
         self.metrics.collected(garbage.len());
         Ok(())
     }

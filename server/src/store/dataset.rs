@@ -41,6 +41,9 @@ pub struct StoredVersion {
     /// The uploaded bytes, unchanged.
     pub file: StoredFile,
     pub file_name: String,
+    /// Where it lay among the files of a survey, if it came from one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// Of the bytes, to know the same file again.
     pub digest: String,
     pub reading: ReadOptions,
@@ -65,6 +68,13 @@ pub struct Terms {
     pub series: Option<Series>,
     /// Confirms the loss of many rows, or of a column.
     pub allow_loss: bool,
+}
+
+impl StoredVersion {
+    pub fn new(file: StoredFile, file_name: String, digest: String, reading: ReadOptions) -> Self {
+        let (uploaded, (path, aliases, adds_by, restores, delta)) = (chrono::Utc::now(), Default::default());
+        Self { file, file_name, path, digest, reading, uploaded, aliases, adds_by, restores, delta }
+    }
 }
 
 impl StoredDataset {

@@ -103,7 +103,26 @@ pub struct MasterDocument {
     /// What was done, as a sentence.
     pub change: String,
     pub files: Vec<FileId>,
+    /// For lists, which then need not unpack the manifest. Not every stored master has them.
+    #[serde(default)]
+    pub counts: Option<MasterCounts>,
     pub manifest: Packed<Manifest>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct MasterCounts {
+    pub datasets: u64,
+    pub records: u64,
+    pub conflicts: u64,
+}
+
+/// A master's document without its manifest.
+#[derive(Deserialize)]
+pub struct MasterHeading {
+    pub version: u32,
+    pub published: DateTime,
+    pub change: String,
+    pub counts: Option<MasterCounts>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -133,6 +152,7 @@ pub struct JobDocument {
     #[serde(rename = "_id")]
     pub id: JobId,
     pub format: i32,
+    /// Or the queue of its survey.
     pub entity: EntityId,
     pub created: DateTime,
     pub description: String,

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 impl Store {
     /// `job` is the analysis that the caller is about to queue.
     pub async fn create_draft(&self, entity: EntityId, body: DraftBody, job: JobId) -> Result<DraftDocument> {
-        let (id, created, files) = (DraftId::fresh(), DateTime::now(), vec![body.dataset.latest.file.id]);
+        let (id, created, files) = (DraftId::fresh(), DateTime::now(), body.dataset.files().collect());
         let draft = DraftDocument {
             id,
             format: FORMAT,
@@ -31,6 +31,17 @@ impl Store {
     /// Newest first.
     pub async fn drafts(&self, entity: EntityId, span: Range<usize>) -> Result<(Vec<DraftDocument>, usize)> {
         self.page(DRAFTS, doc! { "entity": entity }, doc! { "created": -1, "_id": -1 }, span).await
+    }
+
+    /// Those of all entities, oldest first.
+    pub async fn all_drafts(&self, span: Range<usize>) -> Result<(Vec<DraftDocument>, usize)> {
+        self.page(DRAFTS, doc! {}, doc! { "_id": 1 }, span).await
+    }
+
+    pub async fn draft_bodies(&self, entity: EntityId) -> Result<Vec<DraftBody>> {
+        let drafts: Vec<DraftDocument> =
+            self.find(DRAFTS, doc! { "entity": entity }, doc! { "analysis": 0 }).await?;
+        Ok(drafts.into_iter().map(|draft| draft.body.0).collect())
     }
 
     /// Nothing changes if someone else has changed the draft since `old` was read.

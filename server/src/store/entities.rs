@@ -1,14 +1,15 @@
 //! Entities, and the masters that they point at.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use converge_engine::Settings;
 use mongodb::bson::{DateTime, doc, to_bson};
 
-use super::documents::Superseded;
+use super::documents::{MasterHeading, Superseded};
 use super::{
     DRAFTS, DatasetId, ENTITIES, EntityDocument, EntityId, FORMAT, JobId, MASTERS, MasterDocument, MasterId,
-    Packed, Store,
+    Packed, RELATIONSHIPS, Store,
 };
 use crate::error::{Error, Result};
 
@@ -90,6 +91,7 @@ impl Store {
         if self.delete(ENTITIES, doc! { "_id": id }).await? == 0 {
             return Err(Error::not_found("entity", id));
         }
+        self.delete(RELATIONSHIPS, doc! { "ends.entity": id }).await?;
         self.delete(DRAFTS, doc! { "entity": id }).await.map(drop)
     }
 
@@ -97,8 +99,17 @@ impl Store {
         self.find(MASTERS, doc! { "_id": { "$in": ids } }, doc! {}).await
     }
 
+    pub async fn master_headings(&self, ids: &[MasterId]) -> Result<Vec<MasterHeading>> {
+        self.find(MASTERS, doc! { "_id": { "$in": ids } }, doc! { "manifest": 0, "files": 0 }).await
+    }
+
     /// Makes `master` the current one, unless another was published since `base` was read.
-    pub async fn publish(&self, base: &EntityDocument, master: MasterDocument, job: JobId) -> Result<bool> {
+    pub async fn publish(
+        &self,
+        base: &EntityDocument,
+        master: Arc<MasterDocument>,
+        job: JobId,
+    ) -> Result<bool> {
         let datasets: Vec<DatasetId> = master.manifest.0.datasets.iter().map(|dataset| dataset.id).collect();
         let superseded = Vec::from_iter(base.master.map(|master| Superseded {
             master,

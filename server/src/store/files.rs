@@ -12,7 +12,7 @@ use tempfile::TempPath;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::documents::id;
-use super::{EntityId, FORMAT, Store, UPLOADS};
+use super::{FORMAT, Store, UPLOADS};
 use crate::error::{Error, Result};
 
 pub(super) const FILES: &str = "fs.files";
@@ -45,9 +45,14 @@ impl Store {
         file.persist(self.folder.cached(stored.id)).map(|()| stored).map_err(Error::internal)
     }
 
-    /// Keeps an upload from the collector until `let_go`, by when a draft or job names it.
-    pub async fn hold(&self, file: FileId, entity: EntityId) -> Result<()> {
-        self.insert(UPLOADS, doc! { "_id": file, "format": FORMAT, "entity": entity, "files": [file], "started": DateTime::now() }).await
+    /// Keeps uploads from the collector until `let_go`, by when a draft, job or survey names them.
+    pub async fn hold(&self, files: &[FileId]) -> Result<()> {
+        let Some(&first) = files.first() else { return Ok(()) };
+        self.insert(
+            UPLOADS,
+            doc! { "_id": first, "format": FORMAT, "files": files, "started": DateTime::now() },
+        )
+        .await
     }
 
     pub async fn let_go(&self, files: &[FileId]) -> Result<()> {

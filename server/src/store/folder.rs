@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{FileId, StartError};
+use super::{FileId, StartError, SurveyId};
 
 const PRIVATE: u32 = 0o700;
 const CACHE: &str = "cache";
+const SURVEYS: &str = "surveys";
 const TEMPORARY: &str = "temporary";
 
 pub struct DataFolder {
@@ -76,13 +77,29 @@ impl DataFolder {
         self.path_of(CACHE).join(file.to_string())
     }
 
+    /// Where a survey keeps its digests, which are as disposable as the cache.
+    pub fn digests(&self, survey: SurveyId) -> io::Result<PathBuf> {
+        Ok(self.part(SURVEYS)?.join(survey.to_string()))
+    }
+
+    pub(super) fn evict_surveys(&self, unwanted: impl Fn(SurveyId) -> bool) -> io::Result<()> {
+        self.named(SURVEYS, unwanted)?.iter().try_for_each(fs::remove_dir_all)
+    }
+
     pub(super) fn evict(&self, unwanted: impl Fn(FileId) -> bool) -> io::Result<()> {
-        for entry in fs::read_dir(self.part(CACHE)?)? {
-            let entry = entry?;
-            if entry.file_name().to_str().and_then(|name| name.parse().ok()).is_some_and(&unwanted) {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        Ok(())
+        self.named(CACHE, unwanted)?.iter().try_for_each(fs::remove_file)
+    }
+
+    /// What is in a part under the name of an id that is picked.
+    fn named<Id: std::str::FromStr>(
+        &self,
+        part: &str,
+        picked: impl Fn(Id) -> bool,
+    ) -> io::Result<Vec<PathBuf>> {
+        let entries: Vec<_> = fs::read_dir(self.part(part)?)?.collect::<io::Result<_>>()?;
+        let is_picked = |entry: &&fs::DirEntry| {
+            entry.file_name().to_str().and_then(|name| name.parse().ok()).is_some_and(&picked)
+        };
+        Ok(entries.iter().filter(is_picked).map(fs::DirEntry::path).collect())
     }
 }

@@ -6,7 +6,7 @@ use converge_engine::values::{BaseType, Extent};
 use converge_engine::versions::{Delta, Series};
 use serde::{Deserialize, Serialize};
 
-use super::{DatasetId, FileId, StoredDataset, StoredFile, Terms};
+use super::{DatasetId, FileId, MasterCounts, StoredDataset, StoredFile, StoredVersion, Terms};
 use crate::error::{Error, Result};
 
 /// One master: its recipe, and the files that it was made from and into.
@@ -20,7 +20,7 @@ pub struct Manifest {
     pub former_names: Vec<(String, AttributeId)>,
     /// One file per attribute, in the master's order, so that a change rewrites only those it touches.
     pub attributes: Vec<StoredSheet>,
-    /// The ids, winners, conflicts, links, lineage, details and lookups.
+    /// The ids, winners and conflicts, and each dataset's links, details and lookups.
     pub tables: Vec<StoredSheet>,
 }
 
@@ -52,6 +52,9 @@ pub struct DraftBody {
     /// If the file is that dataset's next version.
     #[serde(default)]
     pub terms: Option<Terms>,
+    /// Why it waits, where its analysis cannot show that.
+    #[serde(default)]
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -78,12 +81,37 @@ pub struct Effect {
 }
 
 impl DraftBody {
+    pub fn new(dataset: StoredDataset) -> Self {
+        Self { dataset, started_from: None, choices: Choices::default(), terms: None, note: None }
+    }
+
+    /// A change to the dataset at a position.
+    pub fn reopening(base: &Manifest, position: usize) -> Self {
+        let (dataset, choices) = (&base.datasets[position], Choices::of(&base.recipe.datasets[position]));
+        Self { started_from: Some((dataset.clone(), choices.clone())), choices, ..Self::new(dataset.clone()) }
+    }
+
+    /// That dataset's next version.
+    pub fn following(base: &Manifest, position: usize, version: StoredVersion, terms: Terms) -> Self {
+        let old = &base.datasets[position];
+        let dataset = StoredDataset { id: old.id, ..StoredDataset::new(version, old.description.clone()) };
+        Self { dataset, terms: Some(terms), ..Self::reopening(base, position) }
+    }
+
     pub fn is_change(&self) -> bool {
         self.started_from.is_some()
     }
 }
 
 impl Manifest {
+    pub fn counts(&self) -> MasterCounts {
+        MasterCounts {
+            datasets: self.datasets.len() as u64,
+            records: self.report.records,
+            conflicts: self.report.conflicts,
+        }
+    }
+
     pub fn files(&self) -> Vec<FileId> {
         let sheets = self.attributes.iter().chain(&self.tables).map(|sheet| sheet.file.id);
         self.datasets.iter().flat_map(StoredDataset::files).chain(sheets).collect()

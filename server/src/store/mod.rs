@@ -13,6 +13,8 @@ mod install;
 mod jobs;
 mod manifest;
 mod mongod;
+mod relationships;
+mod surveys;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,12 +31,14 @@ use serde::de::DeserializeOwned;
 pub use self::dataset::{StoredDataset, StoredVersion, Terms};
 pub use self::documents::{
     DatasetId, DraftDocument, DraftId, EntityDocument, EntityId, FORMAT, JobDocument, JobId, JobState,
-    MasterDocument, MasterId, Packed, Progress,
+    MasterCounts, MasterDocument, MasterHeading, MasterId, Packed, Progress,
 };
 pub use self::files::{FileId, StoredFile};
 pub use self::folder::DataFolder;
 pub use self::manifest::{Analysis, DraftBody, Effect, Manifest, StoredField, StoredSheet};
 pub use self::mongod::Mongod;
+pub use self::relationships::{End, RelationshipId};
+pub use self::surveys::{StoredFindings, SurveyBody, SurveyDocument, SurveyFile, SurveyId};
 use crate::error::{Code, Error, Result};
 use crate::metrics::Metrics;
 
@@ -43,6 +47,8 @@ const ENTITIES: &str = "entities";
 const MASTERS: &str = "masters";
 const DRAFTS: &str = "drafts";
 const JOBS: &str = "jobs";
+const SURVEYS: &str = "surveys";
+const RELATIONSHIPS: &str = "relationships";
 /// Files that are being stored, and that no draft or job names yet.
 const UPLOADS: &str = "uploads";
 /// One document, which holds the format version of all the others.
@@ -133,6 +139,8 @@ impl Store {
             (DRAFTS, "entity", false),
             (JOBS, "entity", false),
             (JOBS, "state", false),
+            (SURVEYS, "name_key", true),
+            (RELATIONSHIPS, "ends.entity", false),
         ];
         for (collection, field, unique) in indexes {
             let index = IndexModel::builder()
@@ -255,7 +263,7 @@ impl From<mongodb::error::Error> for Error {
         };
         match &*error.kind {
             _ if code == DUPLICATE_KEY => {
-                Code::NameTaken.because("Another entity has that name. Letter case does not tell names apart")
+                Code::NameTaken.because("That name is taken. Letter case does not tell names apart")
             }
             ErrorKind::BsonSerialization(cause) => Code::LimitExceeded.because(cause.to_string()),
             ErrorKind::Io(_)

@@ -34,7 +34,7 @@ struct Search<'a> {
 
 impl Engine {
     /// Gives the dataset up to `most` keys, best first.
-    pub(crate) fn find_keys(&self, dataset: &mut Dataset, settings: &Settings, most: usize) -> Result<()> {
+    pub fn find_keys(&self, dataset: &mut Dataset, settings: &Settings, most: usize) -> Result<()> {
         self.report(&format!("Finding the key of {}", dataset.name), 0, 0);
         let mut search = Search { engine: self, dataset, settings, copies: None, found: Vec::new() };
         if dataset.rows() > 0 {

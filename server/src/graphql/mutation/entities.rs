@@ -45,6 +45,25 @@ impl Entities {
         app.submit(&base, Change::Restore { version, files }).await.map(Job)
     }
 
+    /// Says that an attribute's values name records of an entity, so that they can be followed. Gives the relationship's id.
+    async fn add_relationship(
+        &self,
+        context: &Context<'_>,
+        entity: ID,
+        attribute: String,
+        to: ID,
+        #[graphql(desc = "The attribute there that has those values. By default, that entity's key.")]
+        to_attribute: Option<String>,
+    ) -> Result<ID> {
+        let ends = [(entity.parse()?, Some(attribute)), (to.parse()?, to_attribute)];
+        app(context).relate(ends).await.map(ID::from)
+    }
+
+    /// Forgets a relationship. No record changes. Gives its id.
+    async fn remove_relationship(&self, context: &Context<'_>, id: ID) -> Result<ID> {
+        app(context).store.delete_relationship(id.parse()?).await.map(|()| id)
+    }
+
     /// Asks a job to stop. One that has already published stays SUCCEEDED.
     async fn cancel_job(&self, context: &Context<'_>, id: ID) -> Result<Job> {
         app(context).cancel(id.parse()?).await.map(Job)

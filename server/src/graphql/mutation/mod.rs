@@ -4,6 +4,7 @@ mod attributes;
 mod datasets;
 mod edits;
 mod entities;
+mod surveys;
 mod versions;
 
 use async_graphql::{Context, ID, MergedObject};
@@ -22,6 +23,7 @@ pub struct Mutation(
     attributes::Attributes,
     versions::Versions,
     edits::Edits,
+    surveys::Surveys,
 );
 
 /// Queues the change that `change` makes out of an entity's current master.
