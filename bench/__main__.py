@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import report, survey
+from bench import growth, report, survey
 from bench.contest import Contest
 from bench.jobs import JOBS
 from bench.process import BenchError, python_module, run
@@ -58,14 +58,21 @@ def parse_options() -> argparse.Namespace:
         metavar="N",
         help="sizes of the survey, at 2 MB of disk a feed (default: 1000)",
     )
+    parser.add_argument(
+        "--datasets",
+        type=at_least(50),
+        default=500,
+        metavar="N",
+        help="how many datasets are appended to one entity (default: 500)",
+    )
     parser.add_argument("--seed", type=at_least(0), default=1, help="seed of the data (default: 1)")
     parser.add_argument(
         "--runs", type=at_least(1), default=5, help="runs of each contender (default: 5)"
     )
     parser.add_argument(
         "--only",
-        choices=["files", "server", "survey"],
-        help="time only the commands on files, the server or the survey (default: all)",
+        choices=["files", "server", "survey", "growth"],
+        help="time only one part (default: all)",
     )
     options = parser.parse_args()
     if options.binary is None:
@@ -95,9 +102,10 @@ def main() -> None:
     results: list[report.Result] = []
     measures: dict[int, list[Measure]] = {}
     surveys: list[survey.Surveyed] = []
+    grown: growth.Growth | None = None
     try:
         version = run([options.binary, "--version"]).output.strip()
-        for rows in options.rows if options.only != "survey" else []:
+        for rows in options.rows if options.only in (None, "files", "server") else []:
             with tempfile.TemporaryDirectory(prefix="converge-bench-") as scratch:
                 folder, seed = Path(scratch), options.seed
                 print(f"Generating {rows:,} rows", file=sys.stderr)
@@ -110,6 +118,9 @@ def main() -> None:
         for feeds in options.feeds if options.only in (None, "survey") else []:
             print(f"Surveying {feeds:,} feeds", file=sys.stderr)
             surveys.append(survey.time_survey(options.binary, feeds, options.seed, options.runs))
+        if options.only in (None, "growth"):
+            print(f"Appending {options.datasets:,} datasets", file=sys.stderr)
+            grown = growth.time_growth(options.binary, options.datasets, options.seed)
     except BenchError as error:
         sys.exit(f"bench: {error}")
     if results:
@@ -119,6 +130,8 @@ def main() -> None:
         print(*report.server_table(measures), "", *report.SERVER_NOTES, "", sep="\n")
     if surveys:
         print(*survey.table(surveys), "", sep="\n")
+    if grown:
+        print(*growth.table(grown), "", sep="\n")
     print(*report.conditions(version, options.runs, options.seed), sep="\n")
 
 

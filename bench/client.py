@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -24,8 +25,31 @@ class Client:
     def ask(self, query: str, **variables: object) -> tuple[Answer, float]:
         """The `entity` field of the answer, and the seconds until its last byte came."""
         body = json.dumps({"query": query, "variables": variables}).encode()
+        return self.post(body, "application/json")
+
+    def upload(self, query: str, file: Path, **variables: object) -> tuple[Answer, float]:
+        """The same, with a file as the variable `file`."""
+        boundary = uuid.uuid4().hex
+        operations = json.dumps({"query": query, "variables": {**variables, "file": None}})
+        parts = {
+            'name="operations"': operations.encode(),
+            'name="map"': b'{"0": ["variables.file"]}',
+            f'name="0"; filename="{file.name}"': file.read_bytes(),
+        }
+        body = b"".join(
+            f"--{boundary}\r\nContent-Disposition: form-data; {name}\r\n\r\n".encode()
+            + part
+            + b"\r\n"
+            for name, part in parts.items()
+        )
+        return self.post(
+            body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"
+        )
+
+    def post(self, body: bytes, kind: str) -> tuple[Answer, float]:
         started = time.perf_counter()
-        self.connection.request("POST", "/graphql", body, {"Content-Type": "application/json"})
+        headers = {"Content-Type": kind, "GraphQL-Preflight": "1"}
+        self.connection.request("POST", "/graphql", body, headers)
         text = self.connection.getresponse().read()
         seconds = time.perf_counter() - started
         answer = json.loads(text)

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod adoption;
 mod attributes;
 mod changes;
 mod choices;
@@ -11,6 +12,7 @@ mod doubts;
 mod drafts;
 mod edits;
 mod entities;
+mod estate;
 mod exports;
 mod fixture;
 mod harness;
@@ -19,10 +21,12 @@ mod operations;
 mod reasons;
 mod record_edits;
 mod records;
+mod relationships;
 mod review;
 mod samples;
 mod schema;
 mod search;
 mod sql;
 mod storage;
+mod surveys;
 mod versions;

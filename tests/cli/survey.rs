@@ -109,7 +109,10 @@ fn a_feed_that_names_a_trade_is_its_own_entity_and_shared_currencies_and_dates_j
     ]);
     let survey = sandbox.json("survey feeds");
     assert_eq!(groups(&survey), ["rates.csv", "settlements.csv", "trades.csv", "weather.csv"]);
-    let link = json!([{"from": "Settlements", "attribute": "TradeId", "to": "Trades", "toAttribute": "TradeId", "values": 50, "found": 50}]);
+    let link = json!([{
+        "from": "Settlements", "attribute": "TradeId", "to": "Trades", "toAttribute": "TradeId", "values": 50, "found": 50,
+        "columns": [{"file": "settlements.csv", "position": 1}, {"file": "trades.csv", "position": 0}],
+    }]);
     assert_eq!((&survey["relationships"], &survey["retire"]), (&link, &json!([])));
 }
 
@@ -320,4 +323,13 @@ fn one_days_extract_of_a_history_belongs_with_it_and_not_with_the_accounts() {
     .json("survey feeds");
     assert_eq!(groups(&survey), ["accounts.csv", "extract.csv history.csv"]);
     assert_eq!(survey["retire"], json!(["extract.csv"]));
+}
+
+#[test]
+fn find_lists_the_columns_that_have_a_header_or_a_value() {
+    let sandbox =
+        estate(&[("front.csv", trades("TradeId,Amount", 0..60)), ("risk.csv", trades("Value,Ref", 0..2))]);
+    let hit = json!({"kind": "VALUE", "file": "front.csv", "column": "TradeId", "rows": 1, "firstRow": 3});
+    assert_eq!(sandbox.json("survey feeds --find trd410014")["hits"], json!([hit]));
+    assert_eq!(sandbox.json("survey feeds --find val")["hits"][0]["column"], "Value");
 }

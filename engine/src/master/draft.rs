@@ -89,7 +89,9 @@ impl Draft {
 
     /// The draft, knowing a recipe's attributes by their ids and names.
     pub fn listing(mut self, attributes: &[AttributeRecipe]) -> Self {
-        attributes.iter().for_each(|attribute| self.reserve(&attribute.id));
+        let own = self.attributes.iter().map(|attribute| attribute.id.clone()).collect_vec();
+        self.ids = Namer::default();
+        own.iter().chain(attributes.iter().map(|listed| &listed.id)).for_each(|id| self.reserve(id));
         Self { listed: attributes.to_vec(), ..self }
     }
 

@@ -227,6 +227,18 @@ impl Default for Recipe {
 impl Recipe {
     pub const FORMAT_VERSION: u32 = 1;
 
+    /// All that it says of the master as a whole.
+    pub fn without_datasets(&self) -> Self {
+        Self {
+            format_version: self.format_version,
+            settings: self.settings.clone(),
+            priority: self.priority.clone(),
+            attributes: self.attributes.clone(),
+            datasets: Vec::new(),
+            edits: self.edits.clone(),
+        }
+    }
+
     pub fn load(path: &Path) -> crate::Result<Self> {
         let unreadable = |cause: String| RecipeError::Unreadable { path: path.to_owned(), cause };
         let mut recipe: Self = json::load(path, Self::FORMAT_VERSION).map_err(|fault| match fault {

@@ -4,6 +4,7 @@
 mod edited;
 mod edits;
 mod feeds;
+mod groundwork;
 mod late_rows;
 mod meaning;
 mod nothing_invented;

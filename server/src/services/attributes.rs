@@ -1,6 +1,7 @@
 //! Changes to a master's attributes.
 
 use converge_engine::master::{AttributeId, AttributeRecipe, Mapping, MappingKind, Survivorship};
+use converge_engine::merge::Plan;
 use converge_engine::names::Namer;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -80,11 +81,12 @@ impl AttributeChange {
             }
             Self::Delete(id) => {
                 let name = all.remove(position(all, id)?).name;
-                if let Some(entry) = plan
-                    .recipe
-                    .datasets
-                    .iter()
-                    .find(|entry| entry.join.as_ref().is_some_and(|join| join.attributes.contains(id)))
+                let mut entries = plan.datasets.iter().filter_map(|(.., how)| match how {
+                    Plan::Follow(entry) => Some(entry),
+                    Plan::Choose(_) => None,
+                });
+                if let Some(entry) =
+                    entries.find(|entry| entry.join.as_ref().is_some_and(|join| join.attributes.contains(id)))
                 {
                     return Err(Code::NeedsReview.because(format!(
                         "{} joins on `{name}`. Change that dataset's join first",

@@ -20,7 +20,7 @@ use crate::store::{Manifest, StoredDataset, Terms};
 /// A master that is yet to be built.
 #[derive(Clone, Default)]
 pub struct Blueprint {
-    /// Its datasets are those of the master that the blueprint started from.
+    /// It lists no datasets.
     pub recipe: Recipe,
     /// Each with the name that it already has, if any, and how it is to be merged.
     pub datasets: Vec<(StoredDataset, Option<String>, Plan)>,
@@ -50,7 +50,7 @@ impl Blueprint {
             })
             .collect();
         Self {
-            recipe: base.recipe.clone(),
+            recipe: base.recipe.without_datasets(),
             datasets,
             former_names: base.former_names.clone(),
             ..Self::default()
@@ -145,16 +145,7 @@ impl App {
             (dataset, plan.clone())
         };
         let steps = datasets.into_iter().zip(planned).map(step).collect();
-        let Recipe { format_version, priority, attributes, edits, .. } = &plan.recipe;
-        let recipe = Recipe {
-            format_version: *format_version,
-            settings: settings.clone(),
-            priority: priority.clone(),
-            attributes: attributes.clone(),
-            datasets: Vec::new(),
-            edits: edits.clone(),
-        };
-        Ok((steps, recipe))
+        Ok((steps, Recipe { settings: settings.clone(), ..plan.recipe.clone() }))
     }
 
     /// Up to `keys` keys are listed for a dataset whose key is proposed. The blueprint is left with the

@@ -172,7 +172,7 @@ impl Change {
                 (plan.arrivals, plan.sets_aside) = (arrivals.clone(), true);
             }
             Self::SetSeries { dataset, series, allow_loss } => {
-                plan.set_series(base.dataset(*dataset)?, *series, *allow_loss)?
+                plan.set_series(base, base.dataset(*dataset)?, *series, *allow_loss)?
             }
             Self::Edit(editing) => {
                 plan.editing = Some(editing.change.check(base).map(|()| *editing.clone())?)

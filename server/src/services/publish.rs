@@ -21,7 +21,9 @@ pub const WAITS: &str = "Nothing was published, and the new version waits for re
 impl App {
     /// Queues a change. One that the current master already refuses is an error at once.
     pub async fn submit(&self, base: &Snapshot, change: Change) -> Result<JobDocument> {
-        change.apply(base.manifest())?;
+        if !matches!(change, Change::Load(_) | Change::Sort { .. }) {
+            change.apply(base.manifest())?;
+        }
         let (description, files) = (change.describe(base.manifest()), change.files());
         self.enqueue(JobId::fresh(), base.entity.id, description, Work::Publish(Box::new(change)), files)
             .await
@@ -65,6 +67,8 @@ impl App {
                     self.memos.groundwork.put((master.id, revision), groundwork);
                 }
                 self.memos.masters.put(master.id, master);
+                // Cursors may still be on the last one. Few are on the one before.
+                base.entity.earlier.last().iter().for_each(|old| self.memos.masters.forget(&old.master));
                 break base.version() + 1;
             }
         };

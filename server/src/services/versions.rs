@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::build::Blueprint;
 use super::{App, Snapshot, compute};
 use crate::error::{Code, Result};
-use crate::store::{DatasetId, StoredDataset, StoredVersion, Terms};
+use crate::store::{DatasetId, Manifest, StoredDataset, StoredVersion, Terms};
 
 /// The share of its columns that a file with a feed's name must have in common with that feed.
 const LEAST_SHARED: f64 = 0.3;
@@ -308,8 +308,14 @@ fn follow_spelling(plan: &mut Plan, new: &Dataset) {
 
 impl Blueprint {
     /// Says what a dataset is from now on, and takes its latest version so too.
-    pub(super) fn set_series(&mut self, position: usize, series: Series, allow_loss: bool) -> Result<()> {
-        let (stored, entry) = (&mut self.datasets[position].0, &self.recipe.datasets[position]);
+    pub(super) fn set_series(
+        &mut self,
+        base: &Manifest,
+        position: usize,
+        series: Series,
+        allow_loss: bool,
+    ) -> Result<()> {
+        let (stored, entry) = (&mut self.datasets[position].0, &base.recipe.datasets[position]);
         let batches = stored.layers(stored.number()).len();
         if series == Series::Snapshot && batches > 1 && !allow_loss {
             return Err(Code::NeedsReview.because(format!("As a snapshot, `{}` would keep only the last of its {batches} batches. Confirm that with allowLoss", entry.name)));

@@ -1,5 +1,7 @@
 //! The documents of each collection. Users' names are values in them, never field names.
 
+use std::io::BufWriter;
+
 use converge_engine::merge::DatasetReport;
 use flate2::Compression;
 use flate2::read::GzDecoder;
@@ -212,11 +214,9 @@ pub struct Packed<T>(pub T);
 impl<T: Serialize> Serialize for Packed<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::Error;
-        let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
-        let json = serde_json::to_vec(&self.0).map_err(S::Error::custom)?;
-        let bytes = std::io::Write::write_all(&mut packer, &json)
-            .and_then(|()| packer.finish())
-            .map_err(S::Error::custom)?;
+        let mut packer = BufWriter::with_capacity(1 << 16, GzEncoder::new(Vec::new(), Compression::fast()));
+        serde_json::to_writer(&mut packer, &self.0).map_err(S::Error::custom)?;
+        let bytes = packer.into_inner().map_err(S::Error::custom)?.finish().map_err(S::Error::custom)?;
         if bytes.len() > MOST_PACKED_BYTES {
             return Err(S::Error::custom(
                 "The entity has more columns than can be stored. Split it into several",
