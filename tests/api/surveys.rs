@@ -152,14 +152,14 @@ fn a_hand_built_entity_has_the_same_report_by_the_mappings_that_were_accepted() 
         ("front.csv", trades("TradeId,Dealt,Book,Amount", 0..60)),
         ("risk.csv", trades("Value,Ref", 0..50)),
         ("limits.csv", trades("TradeId,Book,Amount,Limit", 0..30)),
-        ("legs.csv", trades("TradeId,Value", (0..40).map(|row| row / 2))),
+        ("legs.csv", trades("SettlementId,Settles", 0..40)),
     ]);
     let verdicts = || entity.show("redundancy { feeds { nodes { name canRetire sharedCellCount } } }");
-    assert_eq!(verdicts(), "front false 130.0; legs false 40.0; limits false 90.0; risk true 100.0");
+    assert_eq!(verdicts(), "front false 130.0; legs false 20.0; limits false 90.0; risk true 100.0");
     assert_mentions(&entity.show(r#"redundancy { feed(file: "legs") { warnings } }"#), &["details"]);
     entity.publish(r#"mapColumn(dataset: $limits, column: "Limit", mapping: { kind: SKIP })"#);
     entity.publish(r#"mapColumn(dataset: $risk, column: "Value", mapping: { kind: NEW })"#);
-    assert_eq!(verdicts(), "front false 110.0; legs false 40.0; limits true 90.0; risk false 50.0");
+    assert_eq!(verdicts(), "front false 110.0; legs false 20.0; limits true 90.0; risk false 50.0");
     let page = entity.server.download(&entity.show("redundancy { reportUrl }"));
     assert_mentions(&String::from_utf8(page).unwrap(), &["Redundancy in Entity", "limits"]);
     assert_eq!(Entity::empty(shared()).show("redundancy { feeds { totalCount } }"), "0");
