@@ -23,6 +23,8 @@ export const isUnfinished = (job: Pick<JobStatusFragment, "state">): boolean =>
 @Injectable({ providedIn: "root" })
 export class Activity {
   readonly tasks = signal<readonly Task[]>([]);
+  /** The id of a task whose progress and failure the open page shows, so that the indicator need not. */
+  readonly onPage = signal("");
 
   private readonly api = inject(Api);
   private readonly connection = inject(Connection);
@@ -125,7 +127,8 @@ export class Activity {
     this.tasks.update((tasks) => tasks.filter((task) => task.id !== id));
   }
 
-  private async attempt<Result>(title: string, work: () => Promise<Result>): Promise<Result | undefined> {
+  /** Does some work. If it fails, says so under `title` and gives undefined. */
+  async attempt<Result>(title: string, work: () => Promise<Result>): Promise<Result | undefined> {
     try {
       this.dismiss(title);
       return await work();

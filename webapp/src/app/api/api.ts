@@ -28,17 +28,21 @@ export class Api {
     return this.post({ query: operation.toString(), variables }, transfer);
   }
 
-  /** Runs a mutation whose variable `file` is a file. */
-  upload<Data, Variables extends { file: File }>(
+  /** Runs a mutation whose variable `file` is a file, or whose variable `files` is several. */
+  upload<Data, Variables extends { file: File } | { files: File | File[] }>(
     operation: Operation<Data, Variables>,
     variables: NoInfer<Variables>,
     transfer: Transfer = {},
   ): Promise<Data> {
     const form = new FormData();
     const query = operation.toString();
-    form.set("operations", JSON.stringify({ query, variables: { ...variables, file: null } }));
-    form.set("map", JSON.stringify({ 0: ["variables.file"] }));
-    form.set("0", variables.file);
+    const given: { file: File } | { files: File | File[] } = variables;
+    const files = "file" in given ? [given.file] : [given.files].flat();
+    const places = files.map((_, position) => ["file" in given ? "variables.file" : `variables.files.${position}`]);
+    const blanks = "file" in given ? { file: null } : { files: files.map(() => null) };
+    form.set("operations", JSON.stringify({ query, variables: { ...variables, ...blanks } }));
+    form.set("map", JSON.stringify(Object.fromEntries(places.entries())));
+    files.forEach((file, position) => form.set(String(position), file));
     return this.post(form, transfer);
   }
 

@@ -63,6 +63,7 @@ import { CountPipe } from "../ui/pipes";
     }
     nav {
       position: relative;
+      column-gap: min(var(--s5), 2.4vw);
       margin: var(--s1) 0 var(--s4);
     }
   `,
@@ -71,7 +72,7 @@ import { CountPipe } from "../ui/pipes";
 export class EntityFrame {
   readonly entity = input.required<string>();
 
-  protected readonly tabs = ["Datasets", "Mappings", "Master", "Edits", "Compare", "History", "Settings"];
+  protected readonly tabs = ["Datasets", "Mappings", "Master", "Edits", "Redundancy", "Relationships", "Compare", "History", "Settings"];
   protected readonly answer = query(EntityFrameDocument, () => ({ id: this.entity() }));
   protected readonly shown = computed(() => {
     const entity = this.answer.value()?.entity;

@@ -53,6 +53,8 @@ export class DataGrid {
   readonly view = input.required<GridView>();
   /** What one row is. */
   readonly noun = input("row");
+  /** Where it is not the noun with an s. */
+  readonly plural = input<string>();
   /** The heading for a table that has no rows, where no search is the cause. */
   readonly whenEmpty = input("There are no rows");
   readonly searchable = input(true, { transform: booleanAttribute });

@@ -2,7 +2,7 @@ import { computed, inject, type Signal } from "@angular/core";
 import type { Sort } from "../api/generated";
 import { Address, type Parameters } from "../ui/address";
 
-export const PAGE_SIZES = [25, 50, 100, 250];
+const PAGE_SIZES = [25, 50, 100, 250];
 const DEFAULT_SIZE = 50;
 /** Keeps a typed page number's offset within GraphQL's 32 bits. */
 const LAST_PAGE = 8_000_000;
@@ -13,6 +13,8 @@ export class GridView {
   readonly sort: Signal<Sort[]>;
   readonly page: Signal<number>;
   readonly size: Signal<number>;
+  /** The sizes on offer, smallest first. */
+  readonly sizes: readonly number[];
   /** The arguments that ask a list for this page. */
   readonly window = computed(() => ({ first: this.size(), offset: (this.page() - 1) * this.size() }));
 
@@ -26,6 +28,7 @@ export class GridView {
   ) {
     this.address = address;
     this.usualSize = usualSize;
+    this.sizes = [...new Set([usualSize, ...PAGE_SIZES])].sort((a, b) => a - b);
     const sort = this.address.list(`${prefix}sort`);
     const page = this.address.text(`${prefix}page`);
     const size = this.address.text(`${prefix}size`);

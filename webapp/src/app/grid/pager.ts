@@ -3,16 +3,16 @@ import { ChevronLeft, ChevronRight } from "lucide";
 import { count, number } from "../ui/format";
 import { Icon } from "../ui/icon";
 import { CountPipe } from "../ui/pipes";
-import { type GridView, PAGE_SIZES } from "./grid-view";
+import type { GridView } from "./grid-view";
 
 @Component({
   selector: "cv-pager",
   imports: [CountPipe, Icon],
   template: `
     <span class="grow" role="status">{{ range() }}</span>
-    @if (total() > smallest) {
+    @if (total() > (view().sizes[0] ?? 0)) {
       <select #size class="input" aria-label="Page size" (change)="view().setSize(+size.value)">
-        @for (option of sizes; track option) {
+        @for (option of view().sizes; track option) {
           <option [value]="option" [selected]="option === view().size()">{{ option }} a page</option>
         }
       </select>
@@ -83,8 +83,6 @@ export class Pager {
   private readonly host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
   protected readonly ChevronLeft = ChevronLeft;
   protected readonly ChevronRight = ChevronRight;
-  protected readonly sizes = PAGE_SIZES;
-  protected readonly smallest = Math.min(...PAGE_SIZES);
   protected readonly page = computed(() => this.view().page());
   protected readonly pages = computed(() => Math.max(Math.ceil(this.total() / this.view().size()), 1));
   protected readonly range = computed(() => {

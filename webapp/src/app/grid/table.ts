@@ -15,6 +15,10 @@ export interface TableColumn {
   readonly isNumeric?: boolean;
   readonly isKey?: boolean;
   readonly isDerived?: boolean;
+  /** Whether its cells are sentences, which go on to another line. */
+  readonly wraps?: boolean;
+  /** Leaves it out of a sortable grid's choices. */
+  readonly isUnsortable?: boolean;
   /** Shown when the pointer rests on the heading. */
   readonly note?: string;
 }
@@ -36,6 +40,31 @@ export interface TableCell {
   readonly state?: "saving" | "refused";
   /** A second value, shown under the first. Null is an empty one. */
   readonly other?: string | null;
+  /** Draws a bar after the value, filled from 0 to 1. */
+  readonly share?: number;
+  /** Sets the value off as good news. */
+  readonly isGood?: boolean;
+}
+
+/** A column, with the way to get its cell from an item of a list. */
+export interface Field<Item> extends TableColumn {
+  readonly cell: (item: Item) => string | TableCell;
+}
+
+/** The table of one page of any list. */
+export function listTable<Item>(
+  page: { readonly nodes: readonly Item[]; readonly totalCount: number },
+  idOf: (item: Item) => string,
+  fields: readonly Field<NoInfer<Item>>[],
+): Table {
+  return {
+    columns: fields,
+    rows: page.nodes.map((item) => ({
+      id: idOf(item),
+      cells: fields.map(({ cell }) => cell(item)).map((cell) => (typeof cell === "string" ? { value: cell } : cell)),
+    })),
+    totalCount: page.totalCount,
+  };
 }
 
 /** Whether values whose type is not known should be aligned as numbers. Codes such as 007 should not. */

@@ -20,6 +20,7 @@ import {
   RecordSourcesDocument,
 } from "../api/generated";
 import { query } from "../api/query";
+import { RelatedRecords } from "../relationships/related-records";
 import { Address } from "../ui/address";
 import { Empty } from "../ui/empty";
 import { Icon } from "../ui/icon";
@@ -54,6 +55,7 @@ const OUTCOMES: Record<Outcome, string> = {
     Loaded,
     Prose,
     RecordDetails,
+    RelatedRecords,
   ],
   templateUrl: "./record-panel.html",
   styleUrl: "./record-panel.css",

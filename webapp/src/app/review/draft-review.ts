@@ -71,7 +71,13 @@ export class DraftReview {
   protected readonly surroundings = query(ReviewSurroundingsDocument, () => ({ entity: this.entity() }));
 
   protected readonly tab = this.address.text("tab");
-  protected readonly datasets = computed(() => ["/entities", this.entity(), "datasets"]);
+  /** The page of the review queue that it was opened from, or "". */
+  protected readonly queue = this.address.text("queue");
+  protected readonly wayBack = computed(() =>
+    this.queue()
+      ? this.router.createUrlTree(["/review"], { queryParams: this.queue() === "1" ? {} : { page: this.queue() } })
+      : this.router.createUrlTree(["/entities", this.entity(), "datasets"]),
+  );
   protected readonly attributes = computed(() => this.surroundings.value()?.entity?.attributes.nodes ?? []);
   /** The first dataset has nothing before it to join. */
   protected readonly joinable = computed(() =>
@@ -87,7 +93,7 @@ export class DraftReview {
   protected readonly waiting = computed(() => {
     const drafts = this.surroundings.value()?.entity?.drafts.nodes ?? [];
     const own = this.session.draft();
-    if (own && !isNewDataset(own)) return [];
+    if (this.queue() || (own && !isNewDataset(own))) return [];
     return drafts.filter((draft) => draft.id !== this.id() && isNewDataset(draft)).toReversed();
   });
 
@@ -113,6 +119,8 @@ export class DraftReview {
       ...problems.map(({ message }) => ({ message, isProblem: true })),
       ...(review?.proposal.warnings ?? []).map((message) => ({ message, isProblem: false })),
     ];
+    const doubt = this.queue() ? this.session.draft()?.doubt : null;
+    if (doubt && !all.some(({ message }) => doubt.includes(message))) all.unshift({ message: doubt, isProblem: false });
     const shown = this.allNotices() ? all : all.slice(0, NOTICES_SHOWN);
     return { shown, more: all.length - shown.length };
   });
@@ -127,7 +135,7 @@ export class DraftReview {
     if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
     const draft = this.session.draft();
     if (!(await this.session.save())) return;
-    if (draft?.isVersion) this.arrivals.announce({ entity: this.entity(), id: draft.datasetId });
+    if (draft?.isVersion && !this.queue()) this.arrivals.announce({ entity: this.entity(), id: draft.datasetId });
     await this.goOn();
   }
 
@@ -148,8 +156,8 @@ export class DraftReview {
 
   private async goOn(): Promise<void> {
     const [next] = this.waiting();
-    const path = next ? ["/entities", this.entity(), "drafts", next.id] : this.datasets();
-    await this.router.navigate(path, { replaceUrl: true });
+    const url = next ? this.router.createUrlTree(["/entities", this.entity(), "drafts", next.id]) : this.wayBack();
+    await this.router.navigateByUrl(url, { replaceUrl: true });
     scrollTo({ top: 0 });
   }
 }

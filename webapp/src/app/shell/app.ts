@@ -1,9 +1,12 @@
 import { ChangeDetectionStrategy, Component, computed, inject } from "@angular/core";
-import { isActive, Router, RouterLink, RouterOutlet } from "@angular/router";
+import { Router, RouterLink, RouterOutlet } from "@angular/router";
 import { ArrowUpRight, Moon, Sun, Unplug } from "lucide";
 import { Access } from "../api/access";
 import { Connection } from "../api/connection";
+import { ReviewCountDocument } from "../api/generated";
+import { query } from "../api/query";
 import { Icon } from "../ui/icon";
+import { CountPipe } from "../ui/pipes";
 import { JobIndicator } from "./job-indicator";
 import { Theme } from "./theme";
 import { TokenForm } from "./token-form";
@@ -11,7 +14,7 @@ import { TokenForm } from "./token-form";
 /** What surrounds every page. */
 @Component({
   selector: "cv-app",
-  imports: [Icon, JobIndicator, RouterLink, RouterOutlet, TokenForm],
+  imports: [CountPipe, Icon, JobIndicator, RouterLink, RouterOutlet, TokenForm],
   templateUrl: "./app.html",
   styleUrl: "./app.css",
   host: { "(document:visibilitychange)": "catchUp()" },
@@ -22,8 +25,12 @@ export class App {
   protected readonly connection = inject(Connection);
   protected readonly access = inject(Access);
   protected readonly theme = inject(Theme);
-  private readonly isComparing = isActive("/compare", inject(Router));
-  protected readonly section = computed(() => (this.isComparing() ? "compare" : "entities"));
+  protected readonly queue = query(ReviewCountDocument, () => ({}));
+  private readonly router = inject(Router);
+  protected readonly section = computed(() => {
+    const path = this.router.lastSuccessfulNavigation()?.finalUrl?.root.children["primary"]?.segments[0]?.path;
+    return path ?? "entities";
+  });
 
   /** Someone else may have changed a master while this tab was hidden. */
   protected catchUp(): void {

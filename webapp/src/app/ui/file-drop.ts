@@ -45,6 +45,8 @@ export class FileDrop {
   readonly label = input.required<string>();
   readonly disabled = input(false);
   readonly dropped = output<FileList | undefined>();
+  /** The same drop, for a page that looks into folders. */
+  readonly transferred = output<DataTransfer>();
 
   protected readonly Upload = Upload;
   /** How many elements the dragged files are over. They enter the next before they leave the last. */
@@ -62,7 +64,9 @@ export class FileDrop {
     if (!hasFiles(event)) return;
     event.preventDefault();
     this.depth.set(0);
-    if (!this.disabled()) this.dropped.emit(event.dataTransfer?.files);
+    if (this.disabled() || !event.dataTransfer) return;
+    this.dropped.emit(event.dataTransfer.files);
+    this.transferred.emit(event.dataTransfer);
   }
 }
 
