@@ -2,9 +2,9 @@
 
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 export const sample = (path: string): string => resolve(import.meta.dirname, "../../samples", path);
@@ -52,6 +52,24 @@ export class Server {
     const path = join(this.folder, name);
     writeFileSync(path, content);
     return path;
+  }
+
+  /** Writes files by their paths into a folder that is removed with the server, and gives its path. */
+  tree(name: string, files: Record<string, string>): string {
+    for (const [path, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.folder, name, path)), { recursive: true });
+      this.file(join(name, path), content);
+    }
+    return join(this.folder, name);
+  }
+
+  /** Surveys a folder and, unless a flag says otherwise, adopts it. Gives the path of the survey's page. */
+  survey(folder: string, ...flags: string[]): string {
+    const said = execFileSync(binary(), ["load", folder, ...flags, "--server", this.url], {
+      env: { ...process.env, ...this.environment },
+      stdio: "pipe",
+    });
+    return /\/surveys\/\w+/.exec(said.toString())?.[0] ?? "";
   }
 
   /** Loads files or folders as proposed, with any flags among them, and gives the path of the entity's pages. */

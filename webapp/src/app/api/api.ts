@@ -38,7 +38,9 @@ export class Api {
     const query = operation.toString();
     const given: { file: File } | { files: File | File[] } = variables;
     const files = "file" in given ? [given.file] : [given.files].flat();
-    const places = files.map((_, position) => ["file" in given ? "variables.file" : `variables.files.${position}`]);
+    const places = files.map((_, position) => [
+      "file" in given ? "variables.file" : `variables.files.${position}`,
+    ]);
     const blanks = "file" in given ? { file: null } : { files: files.map(() => null) };
     form.set("operations", JSON.stringify({ query, variables: { ...variables, ...blanks } }));
     form.set("map", JSON.stringify(Object.fromEntries(places.entries())));

@@ -6,10 +6,10 @@ import { Access } from "../api/access";
 import { Activity } from "../api/activity";
 import { Api } from "../api/api";
 import {
+  DraftNamesDocument,
   EditDatasetDocument,
   type ListedDatasetFragment,
   RemoveDatasetDocument,
-  WaitingDraftsDocument,
 } from "../api/generated";
 import { Icon } from "../ui/icon";
 import { Questions } from "../ui/question";
@@ -98,9 +98,7 @@ export class DatasetMenu {
   /** Goes on with the dataset's unsaved changes, if it has any. */
   protected async review(): Promise<void> {
     const { id, fileName } = this.dataset();
-    const waiting = await this.api
-      .request(WaitingDraftsDocument, { entity: this.entity() })
-      .catch(() => null);
+    const waiting = await this.api.request(DraftNamesDocument, { entity: this.entity() }).catch(() => null);
     const draft =
       waiting?.entity?.drafts.nodes.find(({ datasetId, isVersion }) => datasetId === id && !isVersion) ??
       (await this.activity.change(`Review ${fileName}`, EditDatasetDocument, { id }))?.editDataset;

@@ -1,17 +1,19 @@
 import { Dialog } from "@angular/cdk/dialog";
 import { ChangeDetectionStrategy, Component, computed, effect, inject, input } from "@angular/core";
 import { RouterLink } from "@angular/router";
-import { ListOrdered, TriangleAlert, Trophy } from "lucide";
+import { ListOrdered, SearchX, TriangleAlert, Trophy } from "lucide";
 import { Access } from "../api/access";
-import { DatasetsDocument, WaitingDraftsDocument } from "../api/generated";
+import { DatasetsDocument, DraftNamesDocument, WaitingDraftsDocument } from "../api/generated";
 import { query } from "../api/query";
 import { GridView } from "../grid/grid-view";
 import { Pager } from "../grid/pager";
+import { Empty } from "../ui/empty";
 import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { BytesPipe, CountPipe, MomentPipe } from "../ui/pipes";
 import { Popover } from "../ui/popover";
 import { Prose } from "../ui/prose";
+import { SearchBox } from "../ui/search-box";
 import { ArrivalList } from "../versions/arrival-list";
 import { DatasetDescription } from "./dataset-description";
 import { DatasetMenu } from "./dataset-menu";
@@ -22,6 +24,10 @@ import { Uploads } from "./uploads";
 import { WaitingList } from "./waiting-list";
 
 const POLL_MILLISECONDS = 500;
+/** Listing an adopted draft starts its analysis, so only the oldest are listed. */
+const DRAFTS_LISTED = 10;
+/** Fewer are all in sight. */
+const SEARCHED_FROM = 10;
 
 @Component({
   selector: "cv-datasets-page",
@@ -32,6 +38,7 @@ const POLL_MILLISECONDS = 500;
     DatasetDescription,
     DatasetMenu,
     DropZone,
+    Empty,
     Icon,
     Loaded,
     MomentPipe,
@@ -39,6 +46,7 @@ const POLL_MILLISECONDS = 500;
     Popover,
     Prose,
     RouterLink,
+    SearchBox,
     WaitingList,
   ],
   templateUrl: "./datasets-page.html",
@@ -49,22 +57,30 @@ const POLL_MILLISECONDS = 500;
 export class DatasetsPage {
   readonly entity = input.required<string>();
 
-  protected readonly icons = { ListOrdered, TriangleAlert, Trophy };
+  protected readonly icons = { ListOrdered, SearchX, TriangleAlert, Trophy };
   protected readonly joinWords = joinWords;
   protected readonly access = inject(Access);
   protected readonly view = new GridView();
   protected readonly answer = query(DatasetsDocument, () => ({
     entity: this.entity(),
+    search: this.view.search() || undefined,
     ...this.view.window(),
   }));
-  protected readonly waiting = query(WaitingDraftsDocument, () => ({ entity: this.entity() }));
+  protected readonly SEARCHED_FROM = SEARCHED_FROM;
+  protected readonly names = query(DraftNamesDocument, () => ({ entity: this.entity() }));
+  protected readonly waiting = query(WaitingDraftsDocument, () => {
+    const total = this.names.value()?.entity?.drafts.totalCount;
+    if (total === undefined) return undefined;
+    return { entity: this.entity(), first: DRAFTS_LISTED, offset: Math.max(total - DRAFTS_LISTED, 0) };
+  });
   private readonly sender = inject(Uploads);
   private readonly dialog = inject(Dialog);
 
   protected readonly drafts = computed(() => this.waiting.value()?.entity?.drafts.nodes.toReversed() ?? []);
-  protected readonly unlisted = computed(
-    () => (this.waiting.value()?.entity?.drafts.totalCount ?? 0) - this.drafts().length,
-  );
+  protected readonly unlisted = computed(() => {
+    const later = this.names.value()?.entity?.drafts.nodes.slice(0, -DRAFTS_LISTED).toReversed() ?? [];
+    return later.filter((draft) => this.drafts().every(({ id }) => id !== draft.id));
+  });
   protected readonly uploads = computed(() =>
     this.sender.all().filter(({ entity }) => entity === this.entity()),
   );

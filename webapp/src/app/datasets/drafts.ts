@@ -3,7 +3,7 @@ import { Activity } from "../api/activity";
 import { AcceptDraftDocument, DiscardDraftDocument, type WaitingDraftFragment } from "../api/generated";
 import { Questions } from "../ui/question";
 
-type Draft = Pick<WaitingDraftFragment, "id" | "fileName" | "isChange" | "isVersion">;
+export type Draft = Pick<WaitingDraftFragment, "id" | "fileName" | "isChange" | "isVersion">;
 
 export const isNewDataset = ({ isChange, isVersion }: Pick<Draft, "isChange" | "isVersion">): boolean =>
   !isChange && !isVersion;

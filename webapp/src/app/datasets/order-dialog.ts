@@ -47,8 +47,8 @@ export class OrderDialog {
   protected readonly moved = signal<readonly Item[] | undefined>(undefined);
   protected readonly datasets = computed(() => {
     const entity = this.answer.value()?.entity;
-    const rank = (name: string): number =>
-      this.data.kind === "priority" ? (entity?.priority.indexOf(name) ?? 0) : 0;
+    const ranks = new Map(entity?.priority.map((name, rank) => [name, rank]));
+    const rank = (name: string): number => (this.data.kind === "priority" ? (ranks.get(name) ?? 0) : 0);
     return this.moved() ?? entity?.datasets.nodes.toSorted((a, b) => rank(a.name) - rank(b.name)) ?? [];
   });
 

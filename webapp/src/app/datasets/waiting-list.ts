@@ -7,7 +7,7 @@ import { Bar } from "../ui/bar";
 import { Icon } from "../ui/icon";
 import { BytesPipe, CountPipe, SharePipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
-import { Drafts, isNewDataset } from "./drafts";
+import { type Draft, Drafts, isNewDataset } from "./drafts";
 import { type Upload, Uploads } from "./uploads";
 
 /** The files that are not in the master yet: drafts in the order of their review, and then uploads. */
@@ -24,8 +24,8 @@ export class WaitingList {
   /** The datasets of which a draft may be the next version. */
   readonly datasets = input.required<readonly { id: string; name: string }[]>();
   readonly uploads = input.required<readonly Upload[]>();
-  /** How many older drafts are not among `drafts`. */
-  readonly unlisted = input(0);
+  /** The later drafts, which are not among `drafts`. */
+  readonly unlisted = input.required<readonly Draft[]>();
 
   protected readonly icons = { CircleAlert, FileText, X };
   protected readonly access = inject(Access);
@@ -33,7 +33,7 @@ export class WaitingList {
   protected readonly sender = inject(Uploads);
   /** A file that could not be analysed needs a person first. */
   protected readonly acceptable = computed(() =>
-    this.drafts().filter((draft) => isNewDataset(draft) && draft.status !== "FAILED"),
+    [...this.drafts().filter(({ status }) => status !== "FAILED"), ...this.unlisted()].filter(isNewDataset),
   );
   protected readonly isBusy = computed(
     () =>

@@ -72,7 +72,17 @@ import { CountPipe } from "../ui/pipes";
 export class EntityFrame {
   readonly entity = input.required<string>();
 
-  protected readonly tabs = ["Datasets", "Mappings", "Master", "Edits", "Redundancy", "Relationships", "Compare", "History", "Settings"];
+  protected readonly tabs = [
+    "Datasets",
+    "Mappings",
+    "Master",
+    "Edits",
+    "Redundancy",
+    "Relationships",
+    "Compare",
+    "History",
+    "Settings",
+  ];
   protected readonly answer = query(EntityFrameDocument, () => ({ id: this.entity() }));
   protected readonly shown = computed(() => {
     const entity = this.answer.value()?.entity;

@@ -11,10 +11,16 @@ import { Report } from "./report";
   template: `
     @if (report.entities().length > 1) {
       @let shown = chosen() || "All entities";
-      <button class="input" type="button" [aria-label]="'Entity: ' + shown" [cvPopover]="list">{{ shown }}</button>
+      <button class="input" type="button" [aria-label]="'Entity: ' + shown" [cvPopover]="list">
+        {{ shown }}
+      </button>
       <ng-template #list let-popover="dialogRef">
         <div class="popover">
-          <cv-option-list label="Entity" [options]="options()" (picked)="popover.close(); report.narrow($event)" />
+          <cv-option-list
+            label="Entity"
+            [options]="options()"
+            (picked)="popover.close(); report.narrow($event)"
+          />
         </div>
       </ng-template>
     }

@@ -39,13 +39,37 @@ interface Slot {
 const curve = (x1: number, y1: number, x2: number, y2: number): string =>
   `C${(x1 + x2) / 2} ${y1} ${(x1 + x2) / 2} ${y2} ${x2} ${y2}`;
 
+/** Brings up behind each entity those that relationships lead to from it, so that few lines run between pages. */
+export function relatedTogether<Entity extends Named>(
+  entities: readonly Entity[],
+  links: readonly Link[],
+): Entity[] {
+  const neighbours = new Map(entities.map(({ name }) => [name, [] as string[]]));
+  for (const { from, to } of links) {
+    neighbours.get(from)?.push(to);
+    neighbours.get(to)?.push(from);
+  }
+  const families = new Map<string, number>();
+  for (const [family, { name }] of entities.entries()) {
+    if (families.has(name)) continue;
+    const members = new Set([name]);
+    for (const member of members) {
+      families.set(member, family);
+      neighbours.get(member)?.forEach((neighbour) => members.add(neighbour));
+    }
+  }
+  return entities.toSorted((a, b) => (families.get(a.name) ?? 0) - (families.get(b.name) ?? 0));
+}
+
 export function layOutEstate<Entity extends Named>(
   entities: readonly Entity[],
   all: readonly Link[],
 ): EstateLayout<Entity> {
   const names = entities.map(({ name }) => name);
   const present = all.filter(({ from, to }) => from !== to && names.includes(from) && names.includes(to));
-  const links = [...new Map(present.map(({ from, to }) => [JSON.stringify([from, to]), { from, to }])).values()];
+  const links = [
+    ...new Map(present.map(({ from, to }) => [JSON.stringify([from, to]), { from, to }])).values(),
+  ];
   const [refer, referred] = [new Set(links.map(({ from }) => from)), new Set(links.map(({ to }) => to))];
   const columnOf = (name: string): number => (!referred.has(name) ? 0 : refer.has(name) ? 1 : 2);
   const related = entities.filter(({ name }) => refer.has(name) || referred.has(name));
@@ -54,7 +78,10 @@ export function layOutEstate<Entity extends Named>(
 
   const hasMiddle = cardsIn(1).length > 0;
   const passes = ({ from, to }: Link): boolean => hasMiddle && columnOf(from) === 0 && columnOf(to) === 2;
-  const lanes = [...new Set(links.filter(passes).map(({ to }) => to))].map((name) => ({ name, isLane: true }));
+  const lanes = [...new Set(links.filter(passes).map(({ to }) => to))].map((name) => ({
+    name,
+    isLane: true,
+  }));
   const columns = [cardsIn(0), [...cardsIn(1), ...lanes], cardsIn(2)];
   const sizeOf = ({ isLane }: Slot): number => (isLane ? LANE_HEIGHT : CARD_HEIGHT);
   const stacked = (slots: Slot[]): number => slots.reduce((sum, slot) => sum + sizeOf(slot) + GAP, -GAP);
@@ -77,7 +104,9 @@ export function layOutEstate<Entity extends Named>(
     }
   }
 
-  const [width, lefts] = hasMiddle ? [26, [0, 37, 74]] : [32, [0, 0, 68]];
+  const [hasLeft, hasRight] = [cardsIn(0).length > 0, cardsIn(2).length > 0];
+  const [width, lefts] =
+    hasLeft && hasMiddle && hasRight ? [26, [0, 37, 74]] : [32, [0, hasLeft ? 68 : 6, 68]];
   const leftOf = (name: string): number => lefts[columnOf(name)] ?? 0;
   const pathOf = (link: Link): string => {
     const [x1, y1] = [leftOf(link.from) + width, middles.get(link.from) ?? 0];

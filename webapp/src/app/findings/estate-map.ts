@@ -13,7 +13,7 @@ import { CountPipe } from "../ui/pipes";
 import { SearchBox } from "../ui/search-box";
 import { contains } from "../ui/text";
 import { EntityTile } from "./entity-tile";
-import { layOutEstate } from "./estate-layout";
+import { layOutEstate, relatedTogether } from "./estate-layout";
 import { Report } from "./report";
 import { entityTable, firstFew, referenceTable } from "./tables";
 
@@ -31,7 +31,7 @@ export class EstateMap {
   protected readonly report = inject(Report);
   protected readonly form = inject(Address).text("view");
   /** The lines of a longer page could not be followed. */
-  protected readonly view = new GridView("", { usualSize: 12 });
+  protected readonly view = new GridView("", { usualSize: 16 });
   protected readonly referenceView = new GridView("relationships-", { usualSize: 25 });
   protected readonly answer = query(FoundRelationshipsDocument, () => {
     const id = this.report.subject()?.id;
@@ -49,8 +49,11 @@ export class EstateMap {
   protected readonly found = computed(() => {
     const [all, search] = [this.report.entities(), this.view.search()];
     const named = all.filter(({ name }) => contains(name, search));
-    if (!search || this.form() === "table") return named;
-    const touching = this.references().filter(({ from, to }) => contains(from, search) || contains(to, search));
+    if (this.form() === "table") return named;
+    if (!search) return relatedTogether(all, this.references());
+    const touching = this.references().filter(
+      ({ from, to }) => contains(from, search) || contains(to, search),
+    );
     const neighbours = new Set(touching.flatMap(({ from, to }) => [from, to]));
     return [...named, ...all.filter(({ name }) => neighbours.has(name) && !contains(name, search))];
   });
@@ -61,7 +64,9 @@ export class EstateMap {
     return new Set<unknown>(lines.flatMap((line) => [line, line.from, line.to]));
   });
 
-  protected readonly entityTable = computed(() => entityTable(this.view.slice(this.found()), this.found().length));
+  protected readonly entityTable = computed(() =>
+    entityTable(this.view.slice(this.found()), this.found().length),
+  );
   protected readonly referenceTable = computed(() => {
     const found = this.references().filter((reference) =>
       [reference.from, reference.attribute, reference.to, reference.toAttribute].some((name) =>
@@ -76,7 +81,7 @@ export class EstateMap {
     const targets = new Set(this.references().flatMap(({ from, to }) => (from === name ? [to] : [])));
     if (targets.size > 0) return `Refers to ${firstFew([...targets])}`;
     const sources = new Set(this.references().flatMap(({ from, to }) => (to === name ? [from] : [])));
-    if (sources.size > 0) return `Named by ${firstFew([...sources])}`;
+    if (sources.size > 0) return `Referred to by ${firstFew([...sources])}`;
     return key.length > 0 ? `One record per ${key.join(" + ")}` : "No primary key";
   }
 }

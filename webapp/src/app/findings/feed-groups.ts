@@ -61,7 +61,9 @@ export function arcsOf(groups: readonly Group[]): Arc[] {
       if (!keeper || !other) continue;
       const [top, bottom] = [Math.min(row, otherRow), Math.max(row, otherRow)];
       const [from, to] = [(top + 0.5) * ROW_HEIGHT, (bottom + 0.5) * ROW_HEIGHT];
-      const bend = Math.round(ARC_WIDTH * (1 - 1.25 * Math.sqrt((bottom - top) / Math.max(groups.length, 4))));
+      const bend = Math.round(
+        ARC_WIDTH * (1 - 1.25 * Math.sqrt((bottom - top) / Math.max(groups.length, 4))),
+      );
       const path = `M${ARC_WIDTH} ${from}C${bend} ${from} ${bend} ${to} ${ARC_WIDTH} ${to}`;
       arcs.set(path, {
         ends: [keeper.name, other.name],

@@ -27,11 +27,11 @@ import { feedOrder, feedTable } from "./tables";
       <cv-entity-choice tools />
       <p below class="caption">
         @if (isRetirement()) {
-          These can all be switched off together: each of their cells is in a {{ report.noun() }} that stays. Equal
-          values under different headers count as one attribute, so read the list before you act on it.
+          These can all be switched off together: each of their cells is in a {{ report.noun() }} that stays.
+          Equal values under different headers count as one attribute, so read the list before you act on it.
         } @else {
-          A cell is one record's value of one attribute. A {{ report.noun() }} that others hold in full may still
-          stay, so that they can go.
+          A cell is one record's value of one attribute. A {{ report.noun() }} that others hold in full may
+          still stay, so that they can go.
         }
       </p>
     </cv-data-grid>

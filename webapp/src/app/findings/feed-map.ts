@@ -23,7 +23,19 @@ const PLACES = 6;
 /** One entity's feeds: a row for each that stays, its overlaps on the left, and those that it lets go on the right. */
 @Component({
   selector: "cv-feed-map",
-  imports: [CountPipe, Empty, EntityChoice, Icon, Loaded, OptionList, Pager, Popover, RouterLink, SearchBox, SharePipe],
+  imports: [
+    CountPipe,
+    Empty,
+    EntityChoice,
+    Icon,
+    Loaded,
+    OptionList,
+    Pager,
+    Popover,
+    RouterLink,
+    SearchBox,
+    SharePipe,
+  ],
   templateUrl: "./feed-map.html",
   styleUrls: ["./map.css", "./feed-map.css"],
   host: {

@@ -28,7 +28,11 @@ export class FeedMatrix {
   protected readonly across = new GridView("attributes-");
   protected readonly entity = computed(() => (this.report.entity() ?? this.report.entities()[0])?.name ?? "");
   protected readonly answer = query(FeedMatrixDocument, () =>
-    this.report.ask({ entity: this.entity(), search: this.view.search() || undefined, ...this.view.window() }),
+    this.report.ask({
+      entity: this.entity(),
+      search: this.view.search() || undefined,
+      ...this.view.window(),
+    }),
   );
   protected readonly page = computed(() => findingsOf(this.answer.value()));
 

@@ -41,7 +41,10 @@ export class FeedPanel {
   protected readonly report = inject(Report);
   protected readonly answer = query(FeedFactsDocument, () => this.report.ask({ file: this.report.feed() }));
   protected readonly feed = computed(() => findingsOf(this.answer.value())?.feed);
-  protected readonly most = linkedSignal({ source: this.report.feed, computation: (): number => FIRST_SHOWN });
+  protected readonly most = linkedSignal({
+    source: this.report.feed,
+    computation: (): number => FIRST_SHOWN,
+  });
   protected readonly ALL = Infinity;
   private opener: Element | null = null;
 

@@ -28,9 +28,11 @@ import { disagreementTable, nearMissTable } from "./tables";
       <cv-entity-choice tabs />
       <p tools class="quiet">
         @if (isNear()) {
-          Each could go too, if another took over a few columns. Each stands by itself, and the easiest come first.
+          Each could go too, if another took over a few columns. Each stands by itself, and the easiest come
+          first.
         } @else {
-          Pairs with different values in one place: up to five for each {{ report.noun() }}, the largest first.
+          Pairs with different values in one place: up to five for each {{ report.noun() }}, the largest
+          first.
         }
       </p>
     </cv-data-grid>

@@ -41,6 +41,8 @@ export class RedundancyPage {
   protected readonly hasDatasets = computed(() => !!this.answer.value()?.entity?.datasets.totalCount);
 
   constructor() {
-    effect(() => this.report.subject.set(this.hasDatasets() ? { id: this.entity(), isSurvey: false } : undefined));
+    effect(() =>
+      this.report.subject.set(this.hasDatasets() ? { id: this.entity(), isSurvey: false } : undefined),
+    );
   }
 }

@@ -10,7 +10,9 @@ import { Report } from "./report";
   imports: [CdkMenu, CdkMenuItem, CdkMenuTrigger, Icon],
   template: `
     @if (report.overview(); as paths) {
-      <button class="button" type="button" [cdkMenuTriggerFor]="menu"><cv-icon [icon]="Download" /> Report</button>
+      <button class="button" type="button" [cdkMenuTriggerFor]="menu">
+        <cv-icon [icon]="Download" /> Report
+      </button>
       <ng-template #menu>
         <div class="menu" cdkMenu>
           @for (format of formats; track format.id) {

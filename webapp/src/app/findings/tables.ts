@@ -52,6 +52,7 @@ const entityField = <Item>({ hasOneEntity }: Setting, cell: (item: Item) => stri
 export function feedTable(page: FeedPageFragment["feeds"], setting: Setting, isRetirement: boolean): Table {
   const name: Field<Feed> = {
     name: heading(setting),
+    wraps: true,
     cell: ({ name, files, warnings }) => ({
       value: files.length > 1 ? `${name} (${count(files.length, "version")})` : name,
       warning: warnings.join(" ").replaceAll("`", "") || undefined,
@@ -101,18 +102,18 @@ export function feedTable(page: FeedPageFragment["feeds"], setting: Setting, isR
 
 export const nearMissTable = (page: NearMissPageFragment["nearMisses"], setting: Setting): Table =>
   listTable(page, ({ feed }) => feed, [
-    { name: heading(setting), cell: ({ feed }) => feed },
+    { name: heading(setting), wraps: true, cell: ({ feed }) => feed },
     ...entityField<{ entity: string }>(setting, ({ entity }) => entity),
     { name: "Can go if these columns move", wraps: true, cell: ({ columns }) => columns.join(", ") },
-    { name: "To", cell: ({ to }) => to },
+    { name: "To", wraps: true, cell: ({ to }) => to },
     { name: "Cells to move", isNumeric: true, cell: ({ cellCount }) => number(cellCount) },
   ]);
 
 /** A feed can be in several pairs, so a row's id is both names. */
 export const disagreementTable = (page: DisagreementPageFragment["disagreements"], setting: Setting): Table =>
   listTable(page, ({ feeds }) => JSON.stringify(feeds), [
-    { name: heading(setting), cell: ({ feeds }) => feeds[0] ?? "" },
-    { name: "Disagrees with", cell: ({ feeds }) => feeds[1] ?? "" },
+    { name: heading(setting), wraps: true, cell: ({ feeds }) => feeds[0] ?? "" },
+    { name: "Disagrees with", wraps: true, cell: ({ feeds }) => feeds[1] ?? "" },
     ...entityField<{ entity: string }>(setting, ({ entity }) => entity),
     {
       name: "Cells that differ",
@@ -124,7 +125,8 @@ export const disagreementTable = (page: DisagreementPageFragment["disagreements"
     {
       name: "In",
       wraps: true,
-      cell: ({ attributes }) => firstFew(attributes.map(({ name, cellCount }) => `${name} (${number(cellCount)})`)),
+      cell: ({ attributes }) =>
+        firstFew(attributes.map(({ name, cellCount }) => `${name} (${number(cellCount)})`)),
     },
   ]);
 

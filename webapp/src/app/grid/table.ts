@@ -61,7 +61,9 @@ export function listTable<Item>(
     columns: fields,
     rows: page.nodes.map((item) => ({
       id: idOf(item),
-      cells: fields.map(({ cell }) => cell(item)).map((cell) => (typeof cell === "string" ? { value: cell } : cell)),
+      cells: fields
+        .map(({ cell }) => cell(item))
+        .map((cell) => (typeof cell === "string" ? { value: cell } : cell)),
     })),
     totalCount: page.totalCount,
   };

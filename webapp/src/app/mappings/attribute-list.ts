@@ -11,6 +11,11 @@ import { TYPE_NAMES } from "../ui/words";
 import { MappingChanges } from "./changes";
 import { type Attribute, columnOptions, isOf, kindInWords, type Model, RULES } from "./model";
 
+/** An attribute with more columns than this shows only its first few, and those with conflicts first. */
+const LONG = 8;
+const FIRST_SHOWN = 3;
+const MORE_SHOWN = 50;
+
 /** Attributes with their mapped columns, and the controls that change them. */
 @Component({
   selector: "cv-attribute-list",
@@ -44,13 +49,17 @@ export class AttributeList {
   protected readonly changes = inject(MappingChanges);
 
   protected readonly rows = computed(() =>
-    this.attributes().map((attribute) => ({
-      attribute,
-      lines: attribute.mapped
-        .filter(({ column }) => isOf(column, this.dataset()))
-        .map((mapped) => ({ ...mapped, kind: kindInWords(mapped) })),
-    })),
+    this.attributes().map((attribute) => {
+      const all = attribute.mapped.filter(({ column }) => isOf(column, this.dataset()));
+      const most = this.opened().get(attribute.id) ?? FIRST_SHOWN;
+      const shown =
+        all.length > LONG ? all.toSorted((a, b) => b.conflictCount - a.conflictCount).slice(0, most) : all;
+      const lines = shown.map((mapped) => ({ ...mapped, kind: kindInWords(mapped) }));
+      return { attribute, lines, total: all.length };
+    }),
   );
+  /** How many columns are shown of the attributes for which more were asked. */
+  private readonly opened = signal<ReadonlyMap<string, number>>(new Map());
 
   /** Options are ranked only for the attribute whose list is open. */
   protected readonly adding = signal("");
@@ -60,4 +69,8 @@ export class AttributeList {
     const offered = columns.filter((column) => isOf(column, this.dataset()));
     return attribute ? columnOptions(attribute, offered) : [];
   });
+
+  protected showMore(attribute: string, shown: number): void {
+    this.opened.update((opened) => new Map(opened).set(attribute, shown + MORE_SHOWN));
+  }
 }

@@ -9,6 +9,8 @@ const FOOT = 6;
 const GAP = 16;
 /** Past this many columns, lines run too steeply to follow, so cards show only their datasets' names. */
 const MOST_COLUMNS = 80;
+/** More would run far below the master, and their lines would hide each other. */
+const MOST_DATASETS = 30;
 
 export interface Card {
   readonly dataset: Dataset;
@@ -31,6 +33,8 @@ export interface Layout {
   readonly height: number;
   readonly masterTop: number;
   readonly isFolded: boolean;
+  /** How many datasets with columns among these attributes are not drawn. */
+  readonly undrawn: number;
   readonly sides: readonly Side[];
 }
 
@@ -44,12 +48,12 @@ export function layOut(attributes: readonly Attribute[], datasets: readonly Data
   const ends = attributes
     .flatMap((attribute, row) => attribute.mapped.map((mapped) => ({ ...mapped, attribute, row })))
     .filter(({ column }) => isOf(column, only));
-  const groups = datasets.flatMap((dataset): Group[] => {
+  const present = new Set(ends.map(({ column }) => column.dataset));
+  const drawn = datasets.filter((dataset) => present.has(dataset)).slice(0, MOST_DATASETS);
+  const groups = drawn.map((dataset): Group => {
     const own = ends.filter(({ column }) => column.dataset === dataset);
     const byFilling = own.toSorted((a, b) => Number(b.fills) - Number(a.fills));
-    return own.length > 0
-      ? [{ dataset, ends: own, columns: [...new Set(byFilling.map((end) => end.column))] }]
-      : [];
+    return { dataset, ends: own, columns: [...new Set(byFilling.map((end) => end.column))] };
   });
   const isFolded = groups.length > 2 && groups.flatMap(({ columns }) => columns).length > MOST_COLUMNS;
   const heightOf = ({ columns }: Group): number => (isFolded ? HEAD : HEAD + columns.length * ROW + FOOT);
@@ -82,5 +86,5 @@ export function layOut(attributes: readonly Attribute[], datasets: readonly Data
     }
     return { cards, lines };
   });
-  return { height, masterTop, isFolded, sides };
+  return { height, masterTop, isFolded, undrawn: present.size - drawn.length, sides };
 }

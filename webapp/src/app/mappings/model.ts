@@ -63,7 +63,8 @@ export function modelOf(
 
 /** The datasets with these names in this order, and then the others as they stand. */
 export function namedFirst(datasets: readonly Dataset[], names: readonly string[]): Dataset[] {
-  const rank = ({ name }: Dataset): number => (names.includes(name) ? names.indexOf(name) : names.length);
+  const ranks = new Map(names.map((name, rank) => [name, rank]));
+  const rank = ({ name }: Dataset): number => ranks.get(name) ?? names.length;
   return datasets.toSorted((a, b) => rank(a) - rank(b));
 }
 

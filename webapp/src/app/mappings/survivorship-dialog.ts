@@ -2,7 +2,10 @@ import { DIALOG_DATA, DialogRef } from "@angular/cdk/dialog";
 import { ChangeDetectionStrategy, Component, inject, signal } from "@angular/core";
 import type { SurvivorshipRule } from "../api/generated";
 import { type Attribute, type Dataset, namedFirst, RULES } from "./model";
+import { count } from "../ui/format";
 import { type Item, OrderList } from "../ui/order-list";
+
+const MOST_NAMED = 8;
 
 export interface Survivorship {
   rule: SurvivorshipRule;
@@ -36,11 +39,14 @@ export interface Survivorship {
         <cv-order-list [(items)]="order" />
       } @else if (rule() === "MOST_RECENT") {
         <div class="notice stack">
-          @for (dataset of datasets; track dataset.id) {
+          @for (dataset of named; track dataset.id) {
             <span
               ><b>{{ dataset.name }}</b>
               {{ dataset.asOf ? "is as of " + dataset.asOf : "has no as-of date" }}</span
             >
+          }
+          @if (others) {
+            <span>And {{ others }}.</span>
           }
           <span class="quiet">Set a date by editing its dataset. Priority breaks a tie.</span>
         </div>
@@ -83,7 +89,12 @@ export class SurvivorshipDialog {
   protected readonly datasets = this.data.priority.filter((dataset) =>
     this.data.attribute.mapped.some(({ column, fills }) => fills && column.dataset === dataset),
   );
-  protected readonly names = this.datasets.map(({ name }) => name).join(", then ");
+  protected readonly named = this.datasets.slice(0, MOST_NAMED);
+  protected readonly others =
+    this.datasets.length > MOST_NAMED ? count(this.datasets.length - MOST_NAMED, "other") : "";
+  protected readonly names = [...this.named.map(({ name }) => name), this.others]
+    .filter(Boolean)
+    .join(", then ");
   protected readonly order = signal<readonly Item[]>(
     namedFirst(this.datasets, this.data.attribute.survivorshipOrder),
   );

@@ -20,7 +20,7 @@ import { ColumnChooser } from "./column-chooser";
 import { shownNames } from "./columns";
 import { FilterForm } from "./filter-form";
 import { type Condition, readConditions, testInWords, withCondition, writeCondition } from "./filters";
-import { detailsPrefix, hasDetails } from "./record";
+import { detailsPrefix, fitSideBySide, hasDetails } from "./record";
 import { RecordPanel } from "./record-panel";
 import { conflictTable, editMarks, recordTable } from "./tables";
 
@@ -107,7 +107,8 @@ export class MasterPage {
   protected readonly records = query(MasterRecordsDocument, this.asked);
   private readonly lineage = query(MasterMarksDocument, () => {
     const { applied = 0, byRules = 0 } = this.master()?.editCounts ?? {};
-    return applied + byRules > 0 ? this.asked() : undefined;
+    const [asked, withSources] = [this.asked(), fitSideBySide(this.master()?.datasets.nodes ?? [])];
+    return applied + byRules > 0 && asked ? { ...asked, withSources } : undefined;
   });
   private readonly marks = computed(() => editMarks(this.lineage.value()));
   protected readonly conflicts = query(MasterConflictsDocument, () => {

@@ -8,15 +8,26 @@ import {
   inject,
   input,
   output,
+  signal,
   untracked,
 } from "@angular/core";
-import { Check, CornerDownRight, Ellipsis, Merge, Pencil, SearchX, Split, X } from "lucide";
+import {
+  Check,
+  ChevronDown,
+  ChevronRight,
+  CornerDownRight,
+  Ellipsis,
+  Merge,
+  Pencil,
+  SearchX,
+  Split,
+  X,
+} from "lucide";
 import { Access } from "../api/access";
 import {
+  type CellSourceFragment,
   type MasterAttributeFragment,
   type MasterDatasetFragment,
-  type Outcome,
-  type RecordCellFragment,
   RecordSourcesDocument,
 } from "../api/generated";
 import { query } from "../api/query";
@@ -27,19 +38,15 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
+import { CellSources } from "./cell-sources";
 import { EditNote } from "./edit-note";
-import { hasDetails, type Scope, sideBySide } from "./record";
+import { fitSideBySide, hasDetails, OUTCOMES, type Scope, sideBySide } from "./record";
 import { RecordDetails } from "./record-details";
 import { RecordEditor } from "./record-editor";
 import { recordName } from "./tables";
 
-const OUTCOMES: Record<Outcome, string> = {
-  WON: "won",
-  AGREED: "agrees",
-  LOST: "lost",
-  EMPTY: "is empty",
-  OVERRIDDEN: "overridden",
-};
+/** Each is a query and a grid of its own. */
+const DETAILS_AT_ONCE = 5;
 
 /** One record: every source's value side by side, which won and why, and its details. */
 @Component({
@@ -48,6 +55,7 @@ const OUTCOMES: Record<Outcome, string> = {
     CdkMenu,
     CdkMenuItem,
     CdkMenuTrigger,
+    CellSources,
     CountPipe,
     EditNote,
     Empty,
@@ -77,16 +85,33 @@ export class RecordPanel {
   readonly isCurrent = input.required<boolean>();
   readonly closed = output();
 
-  protected readonly icons = { Check, CornerDownRight, Ellipsis, Merge, Pencil, SearchX, Split, X };
+  protected readonly icons = {
+    Check,
+    ChevronDown,
+    ChevronRight,
+    CornerDownRight,
+    Ellipsis,
+    Merge,
+    Pencil,
+    SearchX,
+    Split,
+    X,
+  };
   protected readonly editor = inject(RecordEditor);
   private readonly access = inject(Access);
   protected readonly isEditable = computed(() => this.isCurrent() && this.access.canWrite());
   protected readonly outcomes = OUTCOMES;
   protected readonly address = inject(Address);
   protected readonly reasons = this.address.text("reasons");
+  protected readonly isSideBySide = computed(() => fitSideBySide(this.datasets()));
+  /** Otherwise: the attribute whose sources are listed. */
+  protected readonly listed = this.address.text("sources");
+  protected readonly DETAILS_AT_ONCE = DETAILS_AT_ONCE;
+  protected readonly mostDetails = signal(DETAILS_AT_ONCE);
   protected readonly answer = query(RecordSourcesDocument, () => ({
     ...this.scope(),
     record: this.record(),
+    withSources: this.isSideBySide(),
   }));
   protected readonly detailed = computed(() => this.datasets().filter(hasDetails));
   protected readonly shown = computed(() => {
@@ -111,7 +136,7 @@ export class RecordPanel {
     });
   }
 
-  protected isCorrected(sources: RecordCellFragment["sources"]): boolean {
+  protected isCorrected(sources: readonly CellSourceFragment[]): boolean {
     return sources.some(({ correction }) => correction);
   }
 

@@ -2,7 +2,9 @@
 
 import type {
   AppliedEditFragment,
+  CellSourceFragment,
   MasterDatasetFragment,
+  Outcome,
   RecordCellFragment,
   RecordSourcesQuery,
 } from "../api/generated";
@@ -12,6 +14,24 @@ type Sourced = NonNullable<NonNullable<RecordSourcesQuery["entity"]>["record"]>;
 
 /** More need scrolling, so then the datasets that disagree come first. */
 const DATASETS_IN_VIEW = 3;
+/** With more, nobody would scroll through them, and reading every source takes too long. */
+const MOST_SIDE_BY_SIDE = 40;
+/** Any other value can be typed. */
+const MOST_RIVALS = 12;
+
+/** In the order in which a list of sources has them. */
+export const OUTCOMES: Record<Outcome, string> = {
+  WON: "won",
+  LOST: "lost",
+  OVERRIDDEN: "overridden",
+  AGREED: "agrees",
+  EMPTY: "is empty",
+};
+
+export const fitSideBySide = (datasets: readonly unknown[]): boolean => datasets.length <= MOST_SIDE_BY_SIDE;
+
+export const tellingFirst = (sources: readonly CellSourceFragment[]): CellSourceFragment[] =>
+  Object.keys(OUTCOMES).flatMap((wanted) => sources.filter(({ outcome }) => outcome === wanted));
 
 /** Which master to read: an entity's current one, or an earlier version. */
 export interface Scope {
@@ -27,7 +47,7 @@ export interface EditLine {
 
 export interface SourceLine extends RecordCellFragment {
   /** For each dataset that has a row for the record, what its columns said. */
-  readonly byDataset: readonly RecordCellFragment["sources"][];
+  readonly byDataset: readonly CellSourceFragment[][];
   readonly hasConflict: boolean;
   readonly edits: readonly EditLine[];
   /** Whether the master's own value is an edited one. */
@@ -38,7 +58,7 @@ export interface SourceLine extends RecordCellFragment {
 
 export interface SideBySide {
   readonly datasets: readonly { id: string; name: string; row: number }[];
-  /** The edits that concern no one value: merges, splits and inserted rows. */
+  /** The edits that concern no one value: merges, splits and inserted rows. Without sources, those of rows too. */
   readonly edits: readonly EditLine[];
   /** Conflicts come first, so that none is missed among 300 attributes. */
   readonly lines: readonly SourceLine[];
@@ -51,10 +71,10 @@ export const hasDetails = ({ detailCount, join }: MasterDatasetFragment): boolea
 
 export const detailsPrefix = ({ position }: MasterDatasetFragment): string => `details${position}-`;
 
-const hasConflict = ({ sources }: RecordCellFragment): boolean =>
-  sources.some(({ outcome }) => outcome === "LOST");
-
-function editLines({ edit, sources }: RecordCellFragment, edits: readonly AppliedEditFragment[]): EditLine[] {
+function editLines(
+  { edit, sources = [] }: RecordCellFragment,
+  edits: readonly AppliedEditFragment[],
+): EditLine[] {
   const corrections = sources.flatMap(({ dataset, correction }) => {
     if (!correction) return [];
     const text = correctionInWords(correction, dataset);
@@ -73,13 +93,21 @@ function rivalsOf(attribute: string, conflicts: Sourced["conflicts"]): SourceLin
       { value: kept, dataset: keptFrom },
       { value: lost, dataset },
     ]);
-  return all.filter((rival, position) => all.findIndex(({ value }) => value === rival.value) === position);
+  return all
+    .filter((rival, position) => all.findIndex(({ value }) => value === rival.value) === position)
+    .slice(0, MOST_RIVALS);
 }
 
 export function sideBySide(
-  { cells, conflicts, edits }: Sourced,
+  { cells: asked, conflicts, edits }: Sourced,
   all: readonly Pick<MasterDatasetFragment, "id" | "name">[],
 ): SideBySide {
+  const hasSources = asked.some(({ sources }) => sources);
+  const cells = asked.map((cell) => ({ ...cell, sources: cell.sources ?? [] }));
+  const hasConflict = ({ attribute, sources }: (typeof cells)[number]): boolean =>
+    hasSources
+      ? sources.some(({ outcome }) => outcome === "LOST")
+      : conflicts.some((conflict) => conflict.attribute === attribute);
   const rows = new Map(cells.flatMap(({ sources }) => sources.map(({ datasetId, row }) => [datasetId, row])));
   const present = all.filter(({ id }) => rows.has(id));
   if (present.length > DATASETS_IN_VIEW) {
@@ -104,7 +132,11 @@ export function sideBySide(
   return {
     datasets: present.map(({ id, name }) => ({ id, name, row: rows.get(id) ?? 0 })),
     edits: edits
-      .filter(({ kind }) => kind === "MERGE_RECORDS" || kind === "SPLIT_RECORD" || kind === "INSERT_ROW")
+      .filter(({ kind }) =>
+        hasSources
+          ? kind === "MERGE_RECORDS" || kind === "SPLIT_RECORD" || kind === "INSERT_ROW"
+          : kind !== "OVERRIDE_VALUE",
+      )
       .map((edit) => ({
         text: `${edit.description}${edit.dataset ? ` in \`${edit.dataset.name}\`` : ""}. Done ${byWhom(edit.made)}`,
         edit,

@@ -14,6 +14,8 @@ type Records = NonNullable<MasterRecordsQuery["entity"]>["masterRecords"];
 type Marks = ReadonlyMap<string, ReadonlyMap<string, string>>;
 type Conflicts = NonNullable<MasterConflictsQuery["entity"]>["conflicts"];
 
+const RIVALS_NAMED = 5;
+
 /** What a person calls a record: its key, or its number where there is none. */
 export function recordName(
   attributes: readonly MasterAttributeFragment[],
@@ -24,14 +26,19 @@ export function recordName(
   return key.join(" · ") || `Record ${number}`;
 }
 
-/** For each record, what to say of the attributes whose values are edited ones. A source that lost does not count. */
+/**
+ * For each record, what to say of the attributes whose values are edited ones. A source that lost does not count,
+ * unless the sources were not read.
+ */
 export function editMarks(answer: MasterMarksQuery | undefined): Marks {
   const records = answer?.entity?.masterRecords.nodes ?? [];
   return new Map(
-    records.map(({ id, cells }) => {
+    records.map(({ id, cells, edits }) => {
       const marks = cells.flatMap(({ attribute, edit, sources }): [string, string][] => {
         if (edit?.kind === "OVERRIDE_VALUE") return [[attribute, `Set in the master ${byWhom(edit.made)}`]];
-        const winner = sources.find(({ outcome }) => outcome === "WON");
+        const ofRow = edits?.find(({ attributes }) => attributes.includes(attribute));
+        if (ofRow) return [[attribute, `A source was edited: ${ofRow.description}`]];
+        const winner = sources?.find(({ outcome }) => outcome === "WON");
         return winner?.correction ? [[attribute, correctionInWords(winner.correction, winner.dataset)]] : [];
       });
       return [id, new Map(marks)];
@@ -60,9 +67,11 @@ export function recordTable(
         const others = conflicts
           .filter(({ attribute }) => attribute === page.columns[position])
           .map(({ dataset, lost }) => `${dataset} has ${lost}`);
+        const rest = others.length > RIVALS_NAMED ? `; and ${others.length - RIVALS_NAMED} more` : "";
         return {
           value,
-          warning: others.length > 0 ? `Conflict: ${others.join("; ")}` : undefined,
+          warning:
+            others.length > 0 ? `Conflict: ${others.slice(0, RIVALS_NAMED).join("; ")}${rest}` : undefined,
           edit: marks.get(id)?.get(page.columns[position] ?? ""),
         };
       }),

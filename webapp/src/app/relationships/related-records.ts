@@ -122,7 +122,8 @@ export class RelatedRecords {
           total: totalCount,
           records: nodes.map(({ id, number, values }) => ({
             id,
-            name: values.filter((value, position) => value && isKey(position)).join(" · ") || `Record ${number}`,
+            name:
+              values.filter((value, position) => value && isKey(position)).join(" · ") || `Record ${number}`,
             gist: values
               .filter((value, position) => value && !isKey(position))
               .slice(0, VALUES_SHOWN)

@@ -39,7 +39,9 @@ import { Submission } from "../ui/submission";
             <select #by class="input" required [disabled]="!target()" (change)="toAttribute.set(by.value)">
               <option value="" [selected]="!toAttribute()">Choose an attribute</option>
               @for (option of target()?.attributes?.nodes; track option.name) {
-                <option [value]="option.name" [selected]="option.name === toAttribute()">{{ option.name }}</option>
+                <option [value]="option.name" [selected]="option.name === toAttribute()">
+                  {{ option.name }}
+                </option>
               }
             </select>
           </label>
@@ -67,7 +69,9 @@ export class RelationshipDialog {
   protected readonly to = signal("");
   protected readonly entities = query(EntityNamesDocument, () => ({}));
   protected readonly own = query(AttributeNamesDocument, () => ({ entity: this.entity }));
-  protected readonly other = query(AttributeNamesDocument, () => (this.to() ? { entity: this.to() } : undefined));
+  protected readonly other = query(AttributeNamesDocument, () =>
+    this.to() ? { entity: this.to() } : undefined,
+  );
   protected readonly target = computed(
     () => {
       const entity = this.other.value()?.entity;

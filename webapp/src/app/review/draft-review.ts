@@ -75,7 +75,9 @@ export class DraftReview {
   protected readonly queue = this.address.text("queue");
   protected readonly wayBack = computed(() =>
     this.queue()
-      ? this.router.createUrlTree(["/review"], { queryParams: this.queue() === "1" ? {} : { page: this.queue() } })
+      ? this.router.createUrlTree(["/review"], {
+          queryParams: this.queue() === "1" ? {} : { page: this.queue() },
+        })
       : this.router.createUrlTree(["/entities", this.entity(), "datasets"]),
   );
   protected readonly attributes = computed(() => this.surroundings.value()?.entity?.attributes.nodes ?? []);
@@ -120,7 +122,8 @@ export class DraftReview {
       ...(review?.proposal.warnings ?? []).map((message) => ({ message, isProblem: false })),
     ];
     const doubt = this.queue() ? this.session.draft()?.doubt : null;
-    if (doubt && !all.some(({ message }) => doubt.includes(message))) all.unshift({ message: doubt, isProblem: false });
+    if (doubt && !all.some(({ message }) => doubt.includes(message)))
+      all.unshift({ message: doubt, isProblem: false });
     const shown = this.allNotices() ? all : all.slice(0, NOTICES_SHOWN);
     return { shown, more: all.length - shown.length };
   });
@@ -135,7 +138,8 @@ export class DraftReview {
     if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
     const draft = this.session.draft();
     if (!(await this.session.save())) return;
-    if (draft?.isVersion && !this.queue()) this.arrivals.announce({ entity: this.entity(), id: draft.datasetId });
+    if (draft?.isVersion && !this.queue())
+      this.arrivals.announce({ entity: this.entity(), id: draft.datasetId });
     await this.goOn();
   }
 
@@ -156,7 +160,9 @@ export class DraftReview {
 
   private async goOn(): Promise<void> {
     const [next] = this.waiting();
-    const url = next ? this.router.createUrlTree(["/entities", this.entity(), "drafts", next.id]) : this.wayBack();
+    const url = next
+      ? this.router.createUrlTree(["/entities", this.entity(), "drafts", next.id])
+      : this.wayBack();
     await this.router.navigateByUrl(url, { replaceUrl: true });
     scrollTo({ top: 0 });
   }

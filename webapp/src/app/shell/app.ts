@@ -28,7 +28,8 @@ export class App {
   protected readonly queue = query(ReviewCountDocument, () => ({}));
   private readonly router = inject(Router);
   protected readonly section = computed(() => {
-    const path = this.router.lastSuccessfulNavigation()?.finalUrl?.root.children["primary"]?.segments[0]?.path;
+    const path =
+      this.router.lastSuccessfulNavigation()?.finalUrl?.root.children["primary"]?.segments[0]?.path;
     return path ?? "entities";
   });
 

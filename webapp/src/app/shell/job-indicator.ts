@@ -83,7 +83,9 @@ export class JobIndicator {
 
   /** Every failure, but only the next few running tasks and the latest success. */
   protected readonly shown = computed(() => {
-    const tasks = this.activity.tasks().filter(({ id, state }) => id !== this.activity.onPage() || state === "done");
+    const tasks = this.activity
+      .tasks()
+      .filter(({ id, state }) => id !== this.activity.onPage() || state === "done");
     const [failed = [], running = [], done = []] = ["failed", "running", "done"].map((wanted) =>
       tasks.filter(({ state }) => state === wanted),
     );

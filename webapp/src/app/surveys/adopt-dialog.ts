@@ -27,7 +27,9 @@ export class AdoptDialog {
   protected readonly search = signal("");
   protected readonly leftOut = signal<ReadonlySet<string>>(new Set());
   private readonly names = signal<ReadonlyMap<string, string>>(new Map());
-  protected readonly found = computed(() => this.entities.filter(({ name }) => contains(name, this.search())));
+  protected readonly found = computed(() =>
+    this.entities.filter(({ name }) => contains(name, this.search())),
+  );
   protected readonly chosen = computed(() => this.entities.filter(({ name }) => !this.leftOut().has(name)));
   protected readonly rows = computed(() => {
     const taken = new Set(this.existing.value()?.entities.nodes.map(({ name }) => name.toLowerCase()));
@@ -53,7 +55,10 @@ export class AdoptDialog {
   }
 
   protected submit(): void {
-    const picks = this.chosen().map(({ name }) => ({ entity: name, into: this.names().get(name)?.trim() || null }));
+    const picks = this.chosen().map(({ name }) => ({
+      entity: name,
+      into: this.names().get(name)?.trim() || null,
+    }));
     // An empty list adopts all, also those of a survey too large to list here.
     const isAsFound = this.leftOut().size === 0 && picks.every(({ into }) => !into);
     this.dialog.close(isAsFound ? [] : picks);

@@ -68,5 +68,8 @@ export class AdoptedList {
   readonly survey = input.required<string>();
 
   protected readonly view = new GridView();
-  protected readonly answer = query(AdoptedEntitiesDocument, () => ({ id: this.survey(), ...this.view.window() }));
+  protected readonly answer = query(AdoptedEntitiesDocument, () => ({
+    id: this.survey(),
+    ...this.view.window(),
+  }));
 }

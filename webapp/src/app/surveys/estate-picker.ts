@@ -26,7 +26,14 @@ const TASK = "Read the folder";
       aria-label="Folder"
       (change)="choose(folder.files); folder.value = ''"
     />
-    <input #zip type="file" accept=".zip" hidden aria-label="Zip" (change)="choose(zip.files); zip.value = ''" />
+    <input
+      #zip
+      type="file"
+      accept=".zip"
+      hidden
+      aria-label="Zip"
+      (change)="choose(zip.files); zip.value = ''"
+    />
     <cv-file-drop [label]="label()" [disabled]="disabled()" (transferred)="drop($event)" />
   `,
   styles: `

@@ -21,7 +21,8 @@ const BATCH_BYTES = 64_000_000;
 /** The server leaves these out, so a `.git` folder need not be sent. */
 const isHidden = (name: string): boolean => /^[.~]|^__MACOSX$/.test(name);
 
-export const sizeOf = (files: readonly PathedFile[]): number => files.reduce((sum, { file }) => sum + file.size, 0);
+export const sizeOf = (files: readonly PathedFile[]): number =>
+  files.reduce((sum, { file }) => sum + file.size, 0);
 
 /** Each path starts with the name of what was chosen. If that is one folder, paths are taken from within it. */
 export function estateOf(chosen: readonly PathedFile[]): Estate {
@@ -49,14 +50,18 @@ export async function droppedEstate(transfer: DataTransfer): Promise<Estate> {
 
 async function filesUnder(entry: FileSystemEntry, path: string): Promise<PathedFile[]> {
   if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    const file = await new Promise<File>((resolve, reject) =>
+      (entry as FileSystemFileEntry).file(resolve, reject),
+    );
     return [{ path, file }];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: PathedFile[][] = [];
   for (;;) {
     // A browser gives a folder's entries a hundred at a time.
-    const some = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    const some = await new Promise<FileSystemEntry[]>((resolve, reject) =>
+      reader.readEntries(resolve, reject),
+    );
     if (some.length === 0) return found.flat();
     const shown = some.filter(({ name }) => !isHidden(name));
     found.push(...(await Promise.all(shown.map((child) => filesUnder(child, `${path}/${child.name}`)))));

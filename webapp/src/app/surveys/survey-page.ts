@@ -11,7 +11,16 @@ import {
   untracked,
 } from "@angular/core";
 import { Router } from "@angular/router";
-import { CircleAlert, Ellipsis, FileArchive, FolderOpen, Radar, RefreshCw, Trash2, TriangleAlert } from "lucide";
+import {
+  CircleAlert,
+  Ellipsis,
+  FileArchive,
+  FolderOpen,
+  Radar,
+  RefreshCw,
+  Trash2,
+  TriangleAlert,
+} from "lucide";
 import { firstValueFrom } from "rxjs";
 import { Access } from "../api/access";
 import { Activity } from "../api/activity";
@@ -66,7 +75,16 @@ import { UnreadList } from "./unread-list";
 export class SurveyPage {
   readonly survey = input.required<string>();
 
-  protected readonly icons = { CircleAlert, Ellipsis, FileArchive, FolderOpen, Radar, RefreshCw, Trash2, TriangleAlert };
+  protected readonly icons = {
+    CircleAlert,
+    Ellipsis,
+    FileArchive,
+    FolderOpen,
+    Radar,
+    RefreshCw,
+    Trash2,
+    TriangleAlert,
+  };
   protected readonly access = inject(Access);
   protected readonly work = inject(SurveyWork);
   protected readonly report = inject(Report);
@@ -88,7 +106,9 @@ export class SurveyPage {
     const [task, job] = [this.task(), this.shown()?.job];
     if (task?.state === "running") return undefined;
     if (task?.state === "failed") return { title: task.title, message: task.detail ?? "" };
-    return job?.state === "FAILED" ? { title: job.description, message: job.error?.message ?? "" } : undefined;
+    return job?.state === "FAILED"
+      ? { title: job.description, message: job.error?.message ?? "" }
+      : undefined;
   });
   protected readonly tabs = computed((): Tab[] => {
     const unread = this.report.overview()?.unreadable.totalCount;

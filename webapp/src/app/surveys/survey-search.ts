@@ -21,7 +21,11 @@ const KINDS: { id: HitKind | undefined; label: string }[] = [
   selector: "cv-survey-search",
   imports: [DataGrid, Empty],
   template: `
-    <form class="row" role="search" (submit)="$event.preventDefault(); view.narrow({ text: box.value.trim(), feed: null })">
+    <form
+      class="row"
+      role="search"
+      (submit)="$event.preventDefault(); view.narrow({ text: box.value.trim(), feed: null })"
+    >
       <input
         #box
         class="input"
@@ -87,13 +91,15 @@ export class SurveySearch {
   private readonly wanted = inject(Address).text("in");
   protected readonly kind = computed(() => KINDS.find(({ id }) => id === this.wanted())?.id);
   protected readonly answer = query(SurveySearchDocument, () =>
-    this.text() ? { id: this.survey(), text: this.text(), kind: this.kind(), ...this.view.window() } : undefined,
+    this.text()
+      ? { id: this.survey(), text: this.text(), kind: this.kind(), ...this.view.window() }
+      : undefined,
   );
   protected readonly table = computed(() => {
     const page = this.answer.value()?.survey?.search;
     if (!page) return undefined;
     return listTable(page, ({ file }) => file, [
-      { name: "File", cell: ({ file }) => file },
+      { name: "File", wraps: true, cell: ({ file }) => file },
       { name: "Column", cell: ({ column }) => column },
       { name: "Found in", cell: ({ kind }) => (kind === "COLUMN" ? "Header" : "Values") },
       {

@@ -78,7 +78,8 @@ export class SurveyWork {
       text: `${inWords(estate)} will take the place of the survey's ${count(known.length, "file")}.${loss} Only what has changed is read again, and what was adopted stays.`,
       action: "Survey again",
     };
-    if (known.length === 0 || (await this.questions.confirm(question))) await this.upload(survey, estate, gone);
+    if (known.length === 0 || (await this.questions.confirm(question)))
+      await this.upload(survey, estate, gone);
   }
 
   async run({ id, name }: Survey): Promise<void> {
@@ -135,7 +136,11 @@ export class SurveyWork {
       if (estate.zip) {
         await expectReadable(estate.zip);
         const onProgress = (fraction: number): void => report(fraction * total);
-        await this.api.upload(ReplaceSurveyFilesDocument, { survey, file: estate.zip }, { signal, onProgress });
+        await this.api.upload(
+          ReplaceSurveyFilesDocument,
+          { survey, file: estate.zip },
+          { signal, onProgress },
+        );
       } else await this.send(survey, estate.files, signal, report);
       for (let start = 0; start < gone.length; start += REMOVED_AT_ONCE) {
         const paths = gone.slice(start, start + REMOVED_AT_ONCE);

@@ -31,12 +31,15 @@ export class UnreadList {
   readonly survey = input.required<string>();
 
   protected readonly view = new GridView();
-  protected readonly answer = query(UnreadFilesDocument, () => ({ id: this.survey(), ...this.view.window() }));
+  protected readonly answer = query(UnreadFilesDocument, () => ({
+    id: this.survey(),
+    ...this.view.window(),
+  }));
   protected readonly table = computed(() => {
     const page = this.answer.value()?.survey?.findings?.unreadable;
     if (!page) return undefined;
     return listTable(page, ({ file }) => file, [
-      { name: "File", cell: ({ file }) => file },
+      { name: "File", wraps: true, cell: ({ file }) => file },
       { name: "Cause", wraps: true, cell: ({ cause }) => cause },
     ]);
   });

@@ -1,7 +1,22 @@
 import { CdkDrag, CdkDropList } from "@angular/cdk/drag-drop";
-import { afterNextRender, ChangeDetectionStrategy, Component, inject, Injector, model } from "@angular/core";
+import {
+  afterNextRender,
+  ChangeDetectionStrategy,
+  Component,
+  computed,
+  inject,
+  Injector,
+  model,
+  signal,
+} from "@angular/core";
 import { ArrowDown, ArrowUp, ArrowUpToLine, GripVertical } from "lucide";
 import { Icon } from "./icon";
+import { CountPipe } from "./pipes";
+import { SearchBox } from "./search-box";
+import { contains } from "./text";
+
+/** A thousand rows that can be dragged take seconds to draw. */
+const SHOWN_AT_ONCE = 50;
 
 export interface Item {
   readonly id: string;
@@ -11,14 +26,23 @@ export interface Item {
 /** A list to put in order, by dragging or with buttons. */
 @Component({
   selector: "cv-order-list",
-  imports: [CdkDrag, CdkDropList, Icon],
+  imports: [CdkDrag, CdkDropList, CountPipe, Icon, SearchBox],
   template: `
+    @if (items().length > SHOWN_AT_ONCE) {
+      <cv-search-box
+        label="Find by name"
+        (searched)="search.set($event)"
+        (keydown.enter)="$event.preventDefault()"
+      />
+    }
     <ol
+      [cdkDropListDisabled]="search() !== ''"
       cdkDropList
       cdkDropListLockAxis="y"
       (cdkDropListDropped)="move($event.previousIndex, $event.currentIndex)"
     >
-      @for (item of items(); track item.id; let position = $index) {
+      @for (item of shown(); track item.id) {
+        @let position = item.position;
         <li cdkDrag cdkDragPreviewContainer="parent">
           <cv-icon class="quiet" [icon]="GripVertical" />
           <span class="quiet number">{{ position + 1 }}</span>
@@ -37,10 +61,24 @@ export interface Item {
             </button>
           }
         </li>
+      } @empty {
+        <li class="quiet">Nothing matches.</li>
       }
     </ol>
+    @if (found().length > shown().length) {
+      <button class="link" type="button" (click)="most.set(most() + SHOWN_AT_ONCE)">
+        Show more of the {{ found().length | count }}
+      </button>
+    }
   `,
   styles: `
+    cv-search-box {
+      display: block;
+      margin-bottom: var(--s2);
+    }
+    .link {
+      margin-top: var(--s2);
+    }
     ol {
       max-height: 50vh;
       margin: 0;
@@ -88,12 +126,22 @@ export class OrderList {
     { words: "up", by: -1, icon: ArrowUp },
     { words: "down", by: 1, icon: ArrowDown },
   ];
+  protected readonly SHOWN_AT_ONCE = SHOWN_AT_ONCE;
+  protected readonly search = signal("");
+  protected readonly most = signal(SHOWN_AT_ONCE);
+  protected readonly found = computed(() =>
+    this.items()
+      .map(({ id, name }, position) => ({ id, name, position }))
+      .filter(({ name }) => contains(name, this.search())),
+  );
+  protected readonly shown = computed(() => this.found().slice(0, this.most()));
   private readonly injector = inject(Injector);
 
   protected move(from: number, to: number, button?: HTMLElement): void {
     const item = this.items()[from];
     if (!item || !this.items()[to]) return;
     this.items.update((items) => items.toSpliced(from, 1).toSpliced(to, 0, item));
+    if (to === this.most() && !this.search()) this.most.update((most) => most + SHOWN_AT_ONCE);
     // A browser drops the focus of an element that is moved.
     afterNextRender(() => button?.focus(), { injector: this.injector });
   }

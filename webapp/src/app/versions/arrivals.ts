@@ -8,7 +8,7 @@ import {
   type ReadingInput,
   UploadVersionDocument,
   type UploadVersionMutationVariables,
-  WaitingDraftsDocument,
+  DraftNamesDocument,
 } from "../api/generated";
 import { expectReadable } from "../datasets/uploads";
 import { Questions } from "../ui/question";
@@ -113,7 +113,7 @@ export class Arrivals {
   }
 
   private async draftOf({ entity, id }: Feed, file: File): Promise<string | undefined> {
-    const answer = await this.api.request(WaitingDraftsDocument, { entity }).catch(() => null);
+    const answer = await this.api.request(DraftNamesDocument, { entity }).catch(() => null);
     const drafts = answer?.entity?.drafts.nodes.filter((of) => of.isVersion && of.datasetId === id) ?? [];
     return (drafts.find(({ fileName }) => fileName === file.name) ?? drafts[0])?.id;
   }
