@@ -45,7 +45,7 @@ test("the mappings and the lineage show a few of them, and say how many there ar
   await button(page, /^Show more of its 55 columns ?: Amount/).click();
   await expect.poll(() => columns.count()).toBe(53);
   await page.getByRole("link", { name: "Lineage" }).click();
-  await text(page.getByRole("main")).toContain("25 later datasets are not drawn");
+  await text(page.getByRole("main")).toContain("47 later datasets are not drawn");
 });
 
 test("a dataset is found in the list, and moved to the top of a long priority", async () => {

@@ -1,10 +1,14 @@
-// Where the estate's entities and relationships go. Those that only refer to others stand on the left, those
-// that are only referred to on the right, and the rest between. Heights are in pixels, and widths in percent.
+// Where the estate's entities and relationships go. Each family of related entities is a diagram of its own,
+// in which an entity stands to the left of those that it refers to. Heights are in pixels, and widths in percent.
 
 export const CARD_HEIGHT = 92;
 const GAP = 12;
-/** The room that lines take to pass between the middle column's cards. */
+/** The room that lines take to pass between a column's cards. */
 const LANE_HEIGHT = 8;
+/** A card's width, and the room for lines between two columns, against each other. */
+const [CARD, GUTTER] = [5, 2];
+/** A diagram of fewer columns has the cards of one of this many, and longer lines. */
+const USUAL_COLUMNS = 3;
 
 interface Named {
   readonly name: string;
@@ -15,122 +19,147 @@ export interface Link {
   readonly to: string;
 }
 
-export interface Placed<Entity> {
+export interface Card<Entity> {
   readonly entity: Entity;
   readonly left: number;
   readonly top: number;
-  readonly isReferredTo: boolean;
+  /** Whether a relationship points at it from that side. From the right, it closes a circle. */
+  readonly fromLeft: boolean;
+  readonly fromRight: boolean;
 }
 
-export interface EstateLayout<Entity> {
+export interface Diagram<Entity> {
   readonly height: number;
-  readonly width: number;
-  readonly related: readonly Placed<Entity>[];
+  readonly columnCount: number;
+  readonly cardWidth: number;
+  readonly cards: readonly Card<Entity>[];
   readonly lines: readonly (Link & { path: string })[];
-  /** Those with no relationship to another of the entities given. */
-  readonly apart: readonly Entity[];
 }
 
+/** A card, or the place where the lines to one card pass through an earlier column. */
 interface Slot {
   readonly name: string;
-  readonly isLane: boolean;
+  readonly column: number;
+  readonly height: number;
+  readonly next: Set<Slot>;
+  middle: number;
 }
 
-const curve = (x1: number, y1: number, x2: number, y2: number): string =>
-  `C${(x1 + x2) / 2} ${y1} ${(x1 + x2) / 2} ${y2} ${x2} ${y2}`;
-
-/** Brings up behind each entity those that relationships lead to from it, so that few lines run between pages. */
-export function relatedTogether<Entity extends Named>(
+/** The sets of entities that relationships tie together. They, and their members, keep the order given. */
+export function familiesOf<Entity extends Named>(
   entities: readonly Entity[],
   links: readonly Link[],
-): Entity[] {
+): Entity[][] {
   const neighbours = new Map(entities.map(({ name }) => [name, [] as string[]]));
-  for (const { from, to } of links) {
+  for (const { from, to } of links.filter(({ from, to }) => neighbours.has(from) && neighbours.has(to))) {
     neighbours.get(from)?.push(to);
     neighbours.get(to)?.push(from);
   }
-  const families = new Map<string, number>();
-  for (const [family, { name }] of entities.entries()) {
-    if (families.has(name)) continue;
-    const members = new Set([name]);
-    for (const member of members) {
-      families.set(member, family);
-      neighbours.get(member)?.forEach((neighbour) => members.add(neighbour));
+  const families = new Map<string, Entity[]>();
+  for (const entity of entities) {
+    if (!families.has(entity.name)) {
+      const [family, members] = [[] as Entity[], new Set([entity.name])];
+      for (const member of members) {
+        families.set(member, family);
+        neighbours.get(member)?.forEach((neighbour) => members.add(neighbour));
+      }
     }
+    families.get(entity.name)?.push(entity);
   }
-  return entities.toSorted((a, b) => (families.get(a.name) ?? 0) - (families.get(b.name) ?? 0));
+  return [...new Set(families.values())];
 }
 
-export function layOutEstate<Entity extends Named>(
-  entities: readonly Entity[],
+/** Each entity's column, from 0 on the left. A link that would close a circle does not count. */
+function columnsOf(names: readonly string[], links: readonly Link[]): Map<string, number> {
+  const depths = new Map<string, number>();
+  const depthOf = (name: string): number => {
+    const known = depths.get(name);
+    if (known !== undefined) return known;
+    depths.set(name, -1);
+    const depth = 1 + Math.max(-1, ...links.filter(({ from }) => from === name).map(({ to }) => depthOf(to)));
+    depths.set(name, depth);
+    return depth;
+  };
+  // Starting from the last leaves the first, which has most feeds, at the end of a circle.
+  const deepest = Math.max(...names.toReversed().map(depthOf));
+  return new Map(names.map((name) => [name, deepest - depthOf(name)]));
+}
+
+/** Orders each column by where its lines lead, so that few cross, and levels each slot with its first source. */
+function arrange(columns: Slot[][]): void {
+  const ranks = new Map<Slot, number>();
+  const pull = ({ next }: Slot): number =>
+    [...next].reduce((sum, slot) => sum + (ranks.get(slot) ?? 0) / next.size, 0);
+  for (const slots of columns.toReversed()) {
+    slots.sort((a, b) => pull(a) - pull(b)).forEach((slot, rank) => ranks.set(slot, rank));
+  }
+  for (const [column, slots] of columns.entries()) {
+    let free = 0;
+    for (const slot of slots) {
+      const source = columns[column - 1]?.find(({ next }) => next.has(slot));
+      slot.middle = Math.max(free + slot.height / 2, source?.middle ?? 0);
+      free = slot.middle + slot.height / 2 + GAP;
+    }
+  }
+}
+
+export function layOutFamily<Entity extends Named>(
+  family: readonly Entity[],
   all: readonly Link[],
-): EstateLayout<Entity> {
-  const names = entities.map(({ name }) => name);
+): Diagram<Entity> {
+  const names = family.map(({ name }) => name);
   const present = all.filter(({ from, to }) => from !== to && names.includes(from) && names.includes(to));
   const links = [
     ...new Map(present.map(({ from, to }) => [JSON.stringify([from, to]), { from, to }])).values(),
   ];
-  const [refer, referred] = [new Set(links.map(({ from }) => from)), new Set(links.map(({ to }) => to))];
-  const columnOf = (name: string): number => (!referred.has(name) ? 0 : refer.has(name) ? 1 : 2);
-  const related = entities.filter(({ name }) => refer.has(name) || referred.has(name));
-  const cardsIn = (column: number): Slot[] =>
-    related.filter(({ name }) => columnOf(name) === column).map(({ name }) => ({ name, isLane: false }));
-
-  const hasMiddle = cardsIn(1).length > 0;
-  const passes = ({ from, to }: Link): boolean => hasMiddle && columnOf(from) === 0 && columnOf(to) === 2;
-  const lanes = [...new Set(links.filter(passes).map(({ to }) => to))].map((name) => ({
-    name,
-    isLane: true,
-  }));
-  const columns = [cardsIn(0), [...cardsIn(1), ...lanes], cardsIn(2)];
-  const sizeOf = ({ isLane }: Slot): number => (isLane ? LANE_HEIGHT : CARD_HEIGHT);
-  const stacked = (slots: Slot[]): number => slots.reduce((sum, slot) => sum + sizeOf(slot) + GAP, -GAP);
-  const height = Math.max(0, ...columns.map(stacked));
-
-  // From the right, each column is ordered by where its lines end, so that few cross.
-  const [middles, laneMiddles] = [new Map<string, number>(), new Map<string, number>()];
-  const endOf = (link: Link): number | undefined => (passes(link) ? laneMiddles : middles).get(link.to);
-  const pull = ({ name, isLane }: Slot): number => {
-    const ends = isLane ? [middles.get(name)] : links.filter(({ from }) => from === name).map(endOf);
-    const known = ends.filter((end) => end !== undefined);
-    return known.length > 0 ? known.reduce((sum, end) => sum + end) / known.length : height / 2;
+  const homes = columnsOf(names, links);
+  const homeOf = (name: string): number => homes.get(name) ?? 0;
+  const columns = Array.from({ length: Math.max(...homes.values()) + 1 }, (): Slot[] => []);
+  const slotAt = (name: string, column: number): Slot => {
+    const known = columns[column]?.find((slot) => slot.name === name);
+    if (known) return known;
+    const height = column === homeOf(name) ? CARD_HEIGHT : LANE_HEIGHT;
+    const slot = { name, column, height, next: new Set<Slot>(), middle: 0 };
+    columns[column]?.push(slot);
+    return slot;
   };
-  for (const slots of columns.toReversed()) {
-    const spare = (height - stacked(slots)) / slots.length;
-    let top = spare / 2;
-    for (const slot of slots.toSorted((a, b) => pull(a) - pull(b))) {
-      (slot.isLane ? laneMiddles : middles).set(slot.name, Math.round(top + sizeOf(slot) / 2));
-      top += sizeOf(slot) + GAP + spare;
+  const placed = family.map((entity) => ({ entity, slot: slotAt(entity.name, homeOf(entity.name)) }));
+  const pointsRight = ({ from, to }: Link): boolean => homeOf(from) < homeOf(to);
+  const routes = links.map((link) => {
+    const [first, last] = pointsRight(link) ? [link.from, link.to] : [link.to, link.from];
+    const route = [slotAt(first, homeOf(first))];
+    for (let column = homeOf(first) + 1; column <= homeOf(last); column++) {
+      route.at(-1)?.next.add(slotAt(last, column));
+      route.push(slotAt(last, column));
     }
-  }
+    return { link, route };
+  });
+  arrange(columns);
 
-  const [hasLeft, hasRight] = [cardsIn(0).length > 0, cardsIn(2).length > 0];
-  const [width, lefts] =
-    hasLeft && hasMiddle && hasRight ? [26, [0, 37, 74]] : [32, [0, hasLeft ? 68 : 6, 68]];
-  const leftOf = (name: string): number => lefts[columnOf(name)] ?? 0;
-  const pathOf = (link: Link): string => {
-    const [x1, y1] = [leftOf(link.from) + width, middles.get(link.from) ?? 0];
-    const [x2, y2] = [leftOf(link.to), middles.get(link.to) ?? 0];
-    if (x2 < x1) {
-      const start = y1 + (Math.sign(y2 - y1) * CARD_HEIGHT) / 4;
-      return `M${x2} ${start}C${x2 - 4} ${start} ${x2 - 6} ${y2} ${x2} ${y2}`;
-    }
-    if (!passes(link)) return `M${x1} ${y1}${curve(x1, y1, x2, y2)}`;
-    const [x, y] = [lefts[1] ?? 0, endOf(link) ?? 0];
-    return `M${x1} ${y1}${curve(x1, y1, x, y)}H${x + width}${curve(x + width, y, x2, y2)}`;
-  };
+  const columnCount = Math.max(columns.length, USUAL_COLUMNS);
+  const unit = 100 / (columnCount * (CARD + GUTTER) - GUTTER);
+  const pitch = (100 - CARD * unit) / Math.max(columns.length - 1, 1);
+  const leftOf = ({ column }: Slot): number => column * pitch;
+  const pathOf = (route: readonly Slot[]): string =>
+    route
+      .map((slot, step) => {
+        const [x, y, before] = [leftOf(slot), slot.middle, route[step - 1]];
+        if (!before) return `M${x + CARD * unit} ${y}`;
+        const bend = x - (pitch - CARD * unit) / 2;
+        return `C${bend} ${before.middle} ${bend} ${y} ${x} ${y}${route[step + 1] ? `h${CARD * unit}` : ""}`;
+      })
+      .join("");
   return {
-    height,
-    width,
-    related: related
-      .map((entity) => ({
-        entity,
-        left: leftOf(entity.name),
-        top: (middles.get(entity.name) ?? 0) - CARD_HEIGHT / 2,
-        isReferredTo: referred.has(entity.name),
-      }))
-      .sort((a, b) => a.left - b.left || a.top - b.top),
-    lines: links.map((link) => ({ ...link, path: pathOf(link) })),
-    apart: entities.filter((entity) => !related.includes(entity)),
+    height: Math.max(...columns.flat().map(({ middle, height }) => middle + height / 2)),
+    columnCount,
+    cardWidth: CARD * unit,
+    cards: placed
+      .map(({ entity, slot }) => {
+        const incoming = links.filter(({ to }) => to === entity.name);
+        const [fromLeft, fromRight] = [incoming.some(pointsRight), !incoming.every(pointsRight)];
+        return { entity, left: leftOf(slot), top: slot.middle - CARD_HEIGHT / 2, fromLeft, fromRight };
+      })
+      .sort((a, b) => a.top - b.top || a.left - b.left),
+    lines: routes.map(({ link, route }) => ({ ...link, path: pathOf(route) })),
   };
 }

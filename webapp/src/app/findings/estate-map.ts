@@ -13,7 +13,7 @@ import { CountPipe } from "../ui/pipes";
 import { SearchBox } from "../ui/search-box";
 import { contains } from "../ui/text";
 import { EntityTile } from "./entity-tile";
-import { layOutEstate, relatedTogether } from "./estate-layout";
+import { familiesOf, layOutFamily } from "./estate-layout";
 import { Report } from "./report";
 import { entityTable, firstFew, referenceTable } from "./tables";
 
@@ -50,17 +50,28 @@ export class EstateMap {
     const [all, search] = [this.report.entities(), this.view.search()];
     const named = all.filter(({ name }) => contains(name, search));
     if (this.form() === "table") return named;
-    if (!search) return relatedTogether(all, this.references());
+    // With each family together, few lines run between pages.
+    if (!search) return familiesOf(all, this.references()).flat();
     const touching = this.references().filter(
       ({ from, to }) => contains(from, search) || contains(to, search),
     );
     const neighbours = new Set(touching.flatMap(({ from, to }) => [from, to]));
     return [...named, ...all.filter(({ name }) => neighbours.has(name) && !contains(name, search))];
   });
-  protected readonly layout = computed(() => layOutEstate(this.view.slice(this.found()), this.references()));
+  protected readonly layout = computed(() => {
+    const families = familiesOf(this.view.slice(this.found()), this.references());
+    return {
+      diagrams: families
+        .filter(({ length }) => length > 1)
+        .map((family) => layOutFamily(family, this.references())),
+      apart: families.filter(({ length }) => length === 1).flat(),
+    };
+  });
   protected readonly pointed = signal("");
   protected readonly lit = computed(() => {
-    const lines = this.layout().lines.filter(({ from, to }) => [from, to].includes(this.pointed()));
+    const lines = this.layout()
+      .diagrams.flatMap(({ lines }) => lines)
+      .filter(({ from, to }) => [from, to].includes(this.pointed()));
     return new Set<unknown>(lines.flatMap((line) => [line, line.from, line.to]));
   });
 

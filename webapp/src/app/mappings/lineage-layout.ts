@@ -11,6 +11,8 @@ const GAP = 16;
 const MOST_COLUMNS = 80;
 /** More would run far below the master, and their lines would hide each other. */
 const MOST_DATASETS = 30;
+/** Where not all can be drawn, a few that can be followed say more than a crowd. */
+const FIRST_DATASETS = 8;
 
 export interface Card {
   readonly dataset: Dataset;
@@ -49,7 +51,9 @@ export function layOut(attributes: readonly Attribute[], datasets: readonly Data
     .flatMap((attribute, row) => attribute.mapped.map((mapped) => ({ ...mapped, attribute, row })))
     .filter(({ column }) => isOf(column, only));
   const present = new Set(ends.map(({ column }) => column.dataset));
-  const drawn = datasets.filter((dataset) => present.has(dataset)).slice(0, MOST_DATASETS);
+  const drawn = datasets
+    .filter((dataset) => present.has(dataset))
+    .slice(0, present.size > MOST_DATASETS ? FIRST_DATASETS : undefined);
   const groups = drawn.map((dataset): Group => {
     const own = ends.filter(({ column }) => column.dataset === dataset);
     const byFilling = own.toSorted((a, b) => Number(b.fills) - Number(a.fills));

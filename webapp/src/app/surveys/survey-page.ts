@@ -101,6 +101,8 @@ export class SurveyPage {
   });
   private readonly task = computed(() => this.work.taskOf(this.survey()));
   protected readonly running = computed(() => (this.task()?.state === "running" ? this.task() : undefined));
+  /** A job has just ended, and what is shown is still from before it. */
+  protected readonly isCatchingUp = computed(() => this.task()?.state === "done" && this.answer.isLoading());
   protected readonly isLocked = computed(() => !!this.running() || !this.access.canWrite());
   protected readonly failure = computed(() => {
     const [task, job] = [this.task(), this.shown()?.job];
