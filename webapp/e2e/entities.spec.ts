@@ -28,7 +28,7 @@ test("an entity is created by name, renamed and deleted", async () => {
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name").fill("taken");
   await page.keyboard.press("Enter");
-  await text(dialog.getByRole("alert")).toContain("Another entity has that name");
+  await text(dialog.getByRole("alert")).toContain("That name is taken");
   await expectAccessible(page);
   await dialog.getByLabel("Name").fill(HOSTILE);
   await page.keyboard.press("Enter");

@@ -5,6 +5,8 @@ import { button, toasts } from "./steps";
 
 const app = useApp();
 const DATASETS = 55;
+/** The dataset that disagrees with the others on one amount. */
+const ODD = 30;
 
 /** Letters, since files whose names differ only in a number can be versions of one feed. */
 const nameOf = (number: number): string =>
@@ -14,8 +16,10 @@ let entity: string;
 beforeAll(async () => {
   const files = Array.from({ length: DATASETS }, (_, number) => {
     const content = trades(0, 100 - number, "TradeId", "Amount", "Price");
-    const isOdd = number === DATASETS - 1;
-    return app.server.file(`${nameOf(number)}.csv`, isOdd ? content.replace("311.25", "1.25") : content);
+    return app.server.file(
+      `${nameOf(number)}.csv`,
+      number === ODD ? content.replace("311.25", "1.25") : content,
+    );
   });
   entity = await app.server.load("Desks", ...files, "--as-new");
 });
@@ -31,10 +35,14 @@ test("a value's sources are read only when they are asked for, and those that di
   await text(page.getByRole("complementary")).toContain("1 attribute in conflict");
   await button(page, "Sources of Amount").click();
   const sources = page.getByRole("list", { name: "Sources of Amount" }).getByRole("listitem");
-  await text(sources).toMatch(new RegExp(`^\\w+ row 1 311.25 won ${nameOf(DATASETS - 1)} row 1 1.25 lost`));
+  await text(sources).toMatch(new RegExp(`^\\w+ row 1 311.25 won ${nameOf(ODD)} row 1 1.25 lost`));
   await expectAccessible(page);
   await button(page, `Show more of its ${DATASETS} sources`).click();
   await expect.poll(() => sources.count()).toBe(DATASETS);
+
+  await button(page, "Use 1.25").click();
+  await button(page.getByRole("dialog"), "Settle").click();
+  await text(page.getByRole("region", { name: "Records" }).locator(".edited")).toBe("1.25");
 });
 
 test("the mappings and the lineage show a few of them, and say how many there are", async () => {
@@ -50,7 +58,8 @@ test("the mappings and the lineage show a few of them, and say how many there ar
 
 test("a dataset is found in the list, and moved to the top of a long priority", async () => {
   const { page, server } = app;
-  const name = nameOf(DATASETS - 1);
+  // Each has the header of the one before, and so wins over it.
+  const name = nameOf(0);
   await page.goto(entity);
   await page.getByLabel("Search datasets").fill(name.toUpperCase());
   await text(page.getByRole("status")).toBe("1 dataset");
