@@ -49,17 +49,17 @@ use_venv() {
     PATH=$venv/bin:$PATH
 }
 
-# use_mongod: puts a mongod on the PATH, installing conda-forge's if there is none.
-# The prefix, marker and lock are those of server/src/store/install.rs, so both use one copy.
-use_mongod() {
-    command -v mongod >/dev/null && return
-    local prefix=$cache/mongodb package=mongodb=8.0 tool
-    mkdir -p "$cache"
+# use_conda_program PROGRAM PACKAGE PREFIX: puts PROGRAM on the PATH, installing conda-forge's
+# PACKAGE into PREFIX if there is none.
+use_conda_program() {
+    local program=$1 package=$2 prefix=$3 tool
+    command -v "$program" >/dev/null && return
+    mkdir -p "$(dirname "$prefix")"
     (
         # macOS has no flock.
         if command -v flock >/dev/null; then flock 9; fi
-        [[ -f $prefix.installed && -x $prefix/bin/mongod ]] && exit
-        echo "Installing MongoDB into $prefix" >&2
+        [[ -f $prefix.installed && -x $prefix/bin/$program ]] && exit
+        echo "Installing $package into $prefix" >&2
         # Whatever is there was left by an install that did not finish.
         rm -rf "$prefix" "$prefix.installed"
         if tool=$(type -P micromamba || type -P mamba || type -P conda); then
@@ -69,11 +69,48 @@ use_mongod() {
             use_venv rattler "$root/scripts/requirements-rattler.txt"
             python "$root/scripts/conda_install.py" "$package" "$prefix"
         fi
-        "$prefix/bin/mongod" --version >/dev/null
+        "$prefix/bin/$program" --version >/dev/null
         printf %s "$package" >"$prefix.installed"
     ) 9>"$prefix.lock"
     # Last, so that the other programs in the prefix shadow none of the user's.
     PATH=$PATH:$prefix/bin
+}
+
+# install_debian_packages PACKAGE...: does nothing unless run as root, as in CI, so that a test run
+# asks for no password.
+install_debian_packages() {
+    if [[ $EUID == 0 ]] && command -v apt-get >/dev/null; then
+        if ! { apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq --no-install-recommends "$@" >/dev/null; }; then
+            echo "$* could not be installed." >&2
+        fi
+    fi
+}
+
+# use_mongod: puts a mongod on the PATH.
+# The prefix, marker and lock are those of server/src/store/install.rs, so both use one copy.
+use_mongod() {
+    use_conda_program mongod mongodb=8.0 "$cache/mongodb"
+}
+
+# use_postgres: puts initdb, postgres and psql on the PATH.
+use_postgres() {
+    local folder=$cache
+    # PostgreSQL refuses to run as root, and no other user can read root's home. A copy would not
+    # do, because the path of its time zones is fixed when it is installed.
+    [[ $EUID != 0 ]] || folder=/var/cache/converge
+    use_conda_program postgres postgresql=18 "$folder/postgresql"
+}
+
+# use_mariadb: puts mariadb-install-db, mariadbd and mariadb on the PATH. conda-forge has no MariaDB
+# server. Debian's "core" packages hold the programs alone, and start no service.
+use_mariadb() {
+    PATH=$PATH:/usr/sbin
+    if ! command -v mariadbd >/dev/null || ! command -v mariadb >/dev/null; then
+        install_debian_packages mariadb-server-core mariadb-client-core
+    fi
+    require mariadbd "MariaDB's server (on Debian, mariadb-server-core)"
+    require mariadb "MariaDB's client (on Debian, mariadb-client-core)"
 }
 
 # use_webapp_packages: installs the web app's packages, which include its linters and test tools.
