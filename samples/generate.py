@@ -4,7 +4,7 @@
 import argparse
 from pathlib import Path
 
-from generator import pnl, products, reference_data, settlements, trades
+from generator import invoices, pnl, products, reference_data, settlements, terminals, trades
 from generator.bank import invent_bank
 
 
@@ -19,7 +19,7 @@ def main() -> None:
     )
     out: Path = parser.parse_args().out
     bank = invent_bank()
-    for entity in (trades, settlements, products, pnl, reference_data):
+    for entity in (trades, settlements, products, pnl, reference_data, terminals, invoices):
         for feed in entity.feeds(bank):
             feed.write(out)
 

@@ -36,6 +36,9 @@ pub enum Error {
     Filter { field: String, problem: String },
     #[error("{0}")]
     Sql(String),
+    /// Of a reconciliation, or of a conversion.
+    #[error("{0}")]
+    Rules(String),
     #[error("the work was cancelled")]
     Cancelled,
     #[error("the setting `{name}` must be {allowed}")]

@@ -1,4 +1,4 @@
-//! Reads the JSON files that people keep and edit: recipes and edits.
+//! Reads the JSON files that people keep and edit: recipes, edits and rules.
 
 use std::path::Path;
 
@@ -9,6 +9,17 @@ pub enum Fault {
     Unreadable(String),
     /// It has this format version, and not the wanted one.
     Version(u32),
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Unreadable(cause) => cause.fmt(formatter),
+            Self::Version(found) => {
+                write!(formatter, "the format version is {found}, which this Converge does not know")
+            }
+        }
+    }
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path, version: u32) -> Result<T, Fault> {

@@ -5,6 +5,7 @@
 
 pub mod browse;
 pub mod compare;
+pub mod convert;
 pub mod edits;
 mod engine;
 mod error;
@@ -18,6 +19,7 @@ pub mod profile;
 mod progress;
 mod propose;
 pub mod read;
+pub mod reconcile;
 mod sample;
 mod settings;
 pub mod survey;

@@ -110,9 +110,12 @@ impl From<converge_engine::Error> for Error {
             Edit(_) => Code::BadRequest,
             Recipe(_) => Code::NeedsReview,
             UnknownColumn { .. } => Code::NotFound,
-            UnpairedKey { .. } | NothingToJoinOn | NoEstate(_) | Filter { .. } | Setting { .. } => {
-                Code::BadRequest
-            }
+            Rules(_)
+            | UnpairedKey { .. }
+            | NothingToJoinOn
+            | NoEstate(_)
+            | Filter { .. }
+            | Setting { .. } => Code::BadRequest,
             Limit { .. } | OutOfMemory | Export(ExportError::NotForWorkbook(_)) => Code::LimitExceeded,
             Sql(_) => Code::BadSql,
             Cancelled => Code::Cancelled,

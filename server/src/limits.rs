@@ -25,6 +25,8 @@ pub const PATH_CHARS: usize = 1_000;
 pub const DESCRIPTION_CHARS: usize = 10_000;
 /// Overrides, merges and splits of one master. They are part of its manifest.
 pub const RECORD_EDITS: usize = 20_000;
+/// Pairs made or undone by hand in one reconciliation, and its notes.
+pub const DECISIONS: usize = 200_000;
 /// Jobs that may wait for one entity.
 pub const WAITING_JOBS: usize = 1_000;
 /// How long a caller may wait for a job in one request.

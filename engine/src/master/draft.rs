@@ -159,8 +159,13 @@ impl Draft {
             self.key = filled.collect::<Option<_>>().unwrap_or_default();
         }
         // Batches that each hold one day or one currency tell their rows apart by that too.
-        let joined_on =
-            recipe.join.iter().flat_map(|join| &join.attributes).filter_map(|id| self.find(id)).collect_vec();
+        let joined_on = recipe
+            .join
+            .iter()
+            .filter(|join| join.rules.is_none())
+            .flat_map(|join| &join.attributes)
+            .filter_map(|id| self.find(id))
+            .collect_vec();
         if !self.key.is_empty()
             && joined.links.new_records() > 0
             && joined_on.len() > self.key.len()

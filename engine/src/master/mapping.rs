@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::AttributeId;
+use crate::convert::Chain;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -45,6 +46,9 @@ pub struct Mapping {
     /// alone. By default it does if it varies within a record.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<bool>,
+    /// What its values go through first, also before they join.
+    #[serde(default, skip_serializing_if = "Chain::is_empty")]
+    pub conversions: Chain,
 }
 
 impl Mapping {

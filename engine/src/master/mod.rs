@@ -12,6 +12,7 @@ mod outputs;
 mod overrides;
 mod pairing;
 mod recipe;
+mod reconciled;
 mod regroup;
 mod sections;
 mod shape;

@@ -11,6 +11,7 @@ use super::{Mapping, RecipeError, Shape};
 use crate::edits::Edits;
 use crate::profile::{ColumnType, Dataset, TypedColumn};
 use crate::read::ReadOptions;
+use crate::reconcile::Rules;
 use crate::values::{DateOrder, DecimalMark};
 use crate::versions::Series;
 use crate::{Settings, json};
@@ -129,11 +130,16 @@ pub enum EditsSource {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Join {
     /// Column ids.
+    #[serde(default)]
     pub columns: Vec<String>,
+    #[serde(default)]
     pub attributes: Vec<AttributeId>,
     /// Forbids the looser key forms, which are otherwise used wherever they collide nowhere.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub exact: bool,
+    /// In place of equal keys. Their left side names attributes by id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Rules>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

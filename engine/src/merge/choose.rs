@@ -8,7 +8,7 @@ use crate::master::{
     ColumnRecipe, DatasetRecipe, Draft, Join, Joined, Mapping, MappingKind, RecipeError, Shape,
 };
 use crate::profile::{ColumnType, Dataset};
-use crate::propose::{Finding, Given, Namesakes, Proposal, Scene, Steer, type_doubt};
+use crate::propose::{Finding, Given, Namesakes, Proposal, Scene, Steer, same_header, type_doubt};
 use crate::wording::count;
 use crate::{Engine, Error, Result, Settings, names};
 
@@ -52,6 +52,10 @@ impl Engine {
                     }),
                 Err(error) => return Err(error),
             }
+            choice
+                .mapping
+                .iter()
+                .try_for_each(|mapping| dataset.convert(position, &mapping.conversions, settings))?;
         }
         match choices
             .key
@@ -77,17 +81,59 @@ impl Engine {
         Ok(problems)
     }
 
+    /// The proposal, once the dataset has been through the conversions that make its columns SAME as attributes.
+    /// A file with the header of an earlier one is converted and joined as that was.
+    fn propose_converted(
+        &self,
+        draft: &Draft,
+        dataset: &mut Dataset,
+        choices: &Choices,
+        steer: &mut Steer,
+        settings: &Settings,
+    ) -> Result<Proposal> {
+        let is_open = |dataset: &Dataset, position: usize| {
+            choices.columns.get(&dataset.columns[position].id).is_none_or(|choice| choice.mapping.is_none())
+        };
+        if let Some((twin, positions)) =
+            draft.members.iter().find_map(|member| Some((&member.recipe, same_header(member, dataset)?)))
+        {
+            for (position, earlier) in positions.into_iter().enumerate() {
+                if is_open(dataset, position) {
+                    dataset.convert(position, &twin.columns[earlier].mapping.conversions, settings)?;
+                }
+            }
+            if choices.join == JoinChoice::Proposed {
+                steer.join = twin.join.as_ref().and_then(|join| join.rules.clone()).map(Given::Rules);
+            }
+        }
+        let plain = self.propose(draft, dataset, steer, settings)?;
+        let found =
+            plain.conversions.iter().filter(|(position, _)| is_open(dataset, *position)).collect_vec();
+        if found.is_empty() {
+            return Ok(plain);
+        }
+        let mut converted = dataset.clone();
+        found.iter().try_for_each(|(position, chain)| converted.convert(*position, chain, settings))?;
+        let proposal = self.propose(draft, &converted, steer, settings)?;
+        if found.iter().any(|(position, _)| proposal.findings[*position].mapping.kind != MappingKind::Same) {
+            return Ok(plain);
+        }
+        *dataset = converted;
+        Ok(proposal)
+    }
+
     pub(super) fn choose(
         &self,
         draft: &Draft,
-        dataset: &Dataset,
+        dataset: &mut Dataset,
         choices: &Choices,
         lists_joins: bool,
         settings: &Settings,
     ) -> Result<(DatasetRecipe, Joined, Account)> {
-        let steer = Steer { lists_joins, ..steer(draft, dataset, choices) };
-        let Proposal { join, leads, joined, mut findings, potential, twin, warning } =
-            self.propose(draft, dataset, &steer, settings)?;
+        let mut steer = Steer { lists_joins, ..steer(draft, dataset, choices) };
+        let Proposal { join, leads, joined, mut findings, potential, twin, warning, .. } =
+            self.propose_converted(draft, dataset, choices, &mut steer, settings)?;
+        let dataset = &*dataset;
         let doubt = warning.clone().or_else(|| weighty_doubt(dataset, &findings));
         for (column, finding) in dataset.columns.iter().zip(&mut findings) {
             // A type that was left open is the likely cause of any doubt about the mapping, so it comes first.
@@ -108,8 +154,9 @@ impl Engine {
         if let Some(join) = join {
             let attributes =
                 join.attributes.iter().map(|&attribute| draft.attributes[attribute].id.clone()).collect();
-            let exact = steer.join.is_some_and(|given| given.exact);
-            entry.join = Some(Join { columns: dataset.ids(&join.columns), attributes, exact });
+            let exact = matches!(steer.join, Some(Given::Keys { exact: true, .. }));
+            entry.join =
+                Some(Join { columns: dataset.ids(&join.columns), attributes, exact, rules: join.rules });
             let fault = shape_fault(&join.matches, join.shape);
             entry.repeated_keys |= fault.is_some();
             account.problems.extend(fault.filter(|_| choices.shape.is_some() && !choices.repeated_keys).map(
@@ -130,8 +177,10 @@ impl Engine {
         }
         entry.repeated_keys |= choices.repeated_keys;
         self.override_mappings(draft, dataset, &joined, choices, &mut account, settings)?;
-        for (column, finding) in entry.columns.iter_mut().zip(&account.findings) {
-            column.mapping = finding.mapping.clone();
+        for ((column, finding), typed) in
+            entry.columns.iter_mut().zip(&account.findings).zip(&dataset.columns)
+        {
+            column.mapping = Mapping { conversions: typed.conversions.clone(), ..finding.mapping.clone() };
             column.name = choices.columns.get(&column.id).and_then(|choice| choice.name.clone());
             // Said outright, so that next month's file cannot quietly move a column out of the master.
             if entry.shape.has_many_rows() && column.mapping.kind != MappingKind::Skip {
@@ -214,6 +263,10 @@ fn steer(draft: &Draft, dataset: &Dataset, choices: &Choices) -> Steer {
             .iter()
             .position(|attribute| attribute.id.0 == *name || attribute.headers.contains(&names::folded(name)))
     };
+    if let JoinChoice::On(Join { rules: Some(rules), columns: own, attributes, .. }) = &choices.join {
+        let is_whole = columns(own).is_some() && attributes.iter().all(|id| draft.find(id).is_some());
+        return Steer { join: is_whole.then(|| Given::Rules(rules.clone())), ..Steer::default() };
+    }
     let (columns, attributes, exact) = match &choices.join {
         JoinChoice::On(join) => {
             (columns(&join.columns), join.attributes.iter().map(|id| draft.find(id)).collect(), join.exact)
@@ -221,9 +274,10 @@ fn steer(draft: &Draft, dataset: &Dataset, choices: &Choices) -> Steer {
         JoinChoice::Named(names) => (columns(names), names.iter().map(named).collect(), false),
         JoinChoice::Proposed | JoinChoice::Append => (None, None, false),
     };
-    let join = columns.zip(attributes).map(|(columns, attributes)| Given { columns, attributes, exact });
+    let keys: Option<(Vec<_>, Vec<_>)> = columns.zip(attributes);
+    let keys = keys.filter(|(columns, attributes)| Join::fits(columns.len(), attributes.len()));
     Steer {
-        join: join.filter(|join| Join::fits(join.columns.len(), join.attributes.len())),
+        join: keys.map(|(columns, attributes)| Given::Keys { columns, attributes, exact }),
         append: choices.join == JoinChoice::Append,
         shape: choices.shape,
         lists_joins: false,

@@ -41,6 +41,7 @@ impl Engine {
             if column.mapping.kind != MappingKind::Skip {
                 dataset.retype(position, checked_format(dataset, position, column)?, settings)?;
                 dataset.columns[position].kind = column.kind;
+                dataset.convert(position, &column.mapping.conversions, settings)?;
             }
         }
         if !entry.key.is_empty() {
@@ -74,11 +75,15 @@ impl Engine {
                 format!("`{}` is not in the recipe, so it was added as NEW", columns[position].id)
             })
             .collect_vec();
-        let mut entry = DatasetRecipe { columns, file, reading, ..given.clone() };
+        let join = given.join.clone().map(|join| join.rules.clone().map_or(join, Join::by));
+        let mut entry = DatasetRecipe { columns, file, reading, join, ..given.clone() };
 
-        let (joined, keys) = self.link(draft, dataset, &entry)?;
+        let (joined, keys) = self.link(draft, dataset, &entry, settings)?;
         for (position, column) in entry.columns.iter_mut().enumerate() {
-            let joins = entry.join.as_ref().is_some_and(|join| join.columns.contains(&column.id));
+            let joins = entry
+                .join
+                .as_ref()
+                .is_some_and(|join| join.rules.is_none() && join.columns.contains(&column.id));
             check_mapping(draft, dataset, &joined, position, joins, &mut column.mapping)?;
         }
         let namesakes = Namesakes::default();
@@ -113,7 +118,13 @@ impl Engine {
     }
 
     /// Also gives the number of keys that matched, if there is a join.
-    fn link(&self, draft: &Draft, dataset: &Dataset, entry: &DatasetRecipe) -> Result<(Joined, Option<u64>)> {
+    fn link(
+        &self,
+        draft: &Draft,
+        dataset: &Dataset,
+        entry: &DatasetRecipe,
+        settings: &Settings,
+    ) -> Result<(Joined, Option<u64>)> {
         let incomplete = |problem: &str| {
             Error::from(RecipeError::Incomplete { file: dataset.label(), problem: problem.to_owned() })
         };
@@ -126,6 +137,16 @@ impl Engine {
             }
             return Ok((Joined::new(dataset, links)?, None));
         };
+        if let Some(rules) = &join.rules {
+            let (_, matches, shape) = draft.reconcile(self, dataset, Some(rules), settings)?;
+            if shape != entry.shape {
+                return Err(incomplete(&format!(
+                    "its join's rules make it {}, and its shape must say so",
+                    shape.label()
+                )));
+            }
+            return Ok((Joined::on(draft, dataset, &matches, shape)?, Some(matches.keys)));
+        }
         if !Join::fits(join.columns.len(), join.attributes.len()) {
             return Err(incomplete("its join needs as many columns as attributes, or one against several"));
         }

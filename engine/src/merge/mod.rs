@@ -108,11 +108,12 @@ impl Engine {
             let mut waiting = steps.into_iter().enumerate().collect_vec();
             for _ in 0..MOST_TRIES {
                 let before = order.len();
-                for (position, (dataset, plan)) in std::mem::take(&mut waiting) {
+                for (position, (offered, plan)) in std::mem::take(&mut waiting) {
+                    let mut dataset = offered.clone();
                     let (entry, joined, mut account) =
-                        self.decide(&draft, &dataset, &plan, alternatives.joins, settings)?;
+                        self.decide(&draft, &mut dataset, &plan, alternatives.joins, settings)?;
                     if alternatives.sets_aside && account.doubt.is_some() && !draft.members.is_empty() {
-                        waiting.push((position, (dataset, plan)));
+                        waiting.push((position, (offered, plan)));
                         continue;
                     }
                     draft.add(dataset, entry, joined)?;
@@ -176,7 +177,7 @@ impl Engine {
     fn decide(
         &self,
         draft: &Draft,
-        dataset: &Dataset,
+        dataset: &mut Dataset,
         plan: &Plan,
         lists_joins: bool,
         settings: &Settings,

@@ -6,10 +6,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Account;
+use crate::convert::Chain;
 use crate::edits::{Counts, Outcome};
 use crate::master::{AttributeId, MappingKind, Master, Member, Recipe, Shape, Survivorship};
 use crate::profile::{ColumnProfile, ColumnType, Profile};
 use crate::propose::{Evidence, Lead};
+use crate::reconcile::Rules;
 use crate::values::KeyForm;
 use crate::wording::{count, number, percent};
 use crate::{Engine, Result};
@@ -108,6 +110,9 @@ pub struct JoinReport {
     pub matched_keys: u64,
     pub shape: Shape,
     pub form: KeyForm,
+    /// In place of equal keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Rules>,
     pub reason: String,
 }
 
@@ -131,6 +136,8 @@ pub struct MappingReport {
     pub into: Option<String>,
     /// Whether only the details hold it.
     pub detail: bool,
+    #[serde(default, skip_serializing_if = "Chain::is_empty")]
+    pub conversions: Chain,
     pub evidence: Evidence,
     /// Why a person should look at the column. There is none if the suggestion is safe, or was their choice.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -236,6 +243,10 @@ impl DatasetReport {
             let into = mapping.into.as_ref().filter(|_| !mapping.is_detail()).map(|id| master.name(id));
             let potential =
                 account.potential[position].iter().map(|&attribute| &master.draft.attributes[attribute].id);
+            let mut evidence = account.findings[position].evidence.clone();
+            if !mapping.conversions.is_empty() {
+                evidence.reason = format!("It is read {}. {}", mapping.conversions.words(), evidence.reason);
+            }
             Ok(ColumnReport {
                 profile: ColumnProfile::of(&dataset.columns[position])?,
                 potential_matches: mapping
@@ -254,7 +265,8 @@ impl DatasetReport {
                     },
                     into,
                     detail: mapping.is_detail(),
-                    evidence: account.findings[position].evidence.clone(),
+                    conversions: mapping.conversions.clone(),
+                    evidence,
                     doubt: account.findings[position].doubt.clone(),
                 },
             })
@@ -271,12 +283,13 @@ impl DatasetReport {
                 matched_keys: *keys,
                 shape: links.shape,
                 form: links.form,
+                rules: join.rules.clone(),
                 reason: format!(
                     "{} of {} ({}) found a record, matched {}. {reason}",
                     number(matched_rows),
                     count(profile.rows, "row"),
                     percent(matched_rows, profile.rows),
-                    links.form.description(),
+                    if join.rules.is_some() { "by rules" } else { links.form.description() },
                 ),
             },
         );

@@ -28,8 +28,8 @@ impl Engine {
         self.run(|| {
             let (mut draft, settings) =
                 (ground.settled.draft.clone().listing(&recipe.attributes), &recipe.settings);
-            for (dataset, plan) in self.ready(&draft, steps, alternatives.keys, settings)?.0 {
-                let (entry, joined, account) = self.decide(&draft, &dataset, &plan, false, settings)?;
+            for (mut dataset, plan) in self.ready(&draft, steps, alternatives.keys, settings)?.0 {
+                let (entry, joined, account) = self.decide(&draft, &mut dataset, &plan, false, settings)?;
                 if draft.members.len() == position {
                     return Ok(Some(Review { draft, dataset, joined, findings: account.findings }));
                 }

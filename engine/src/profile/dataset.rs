@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::role::is_named_as_code;
 use super::{KeyCandidate, Role, Statistics};
+use crate::convert::Chain;
 use crate::export::{Field, Sheet};
 use crate::names::{self, Namer};
 use crate::read::RawFile;
@@ -64,6 +65,8 @@ pub struct TypedColumn {
     pub statistics: Statistics,
     pub kind: ColumnType,
     pub role: Role,
+    /// What its values, statistics and role have been through. The rest is as in the file.
+    pub conversions: Chain,
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +107,7 @@ impl TypedColumn {
             format,
             values,
             statistics,
+            conversions: Chain::default(),
         })
     }
 
@@ -115,8 +119,9 @@ impl TypedColumn {
     /// For text that is nearly all "numbers" or "dates": which of the two, and how many cells are not.
     pub fn nearly_typed(&self) -> Option<(&'static str, u64)> {
         let fitting = self.format.fitting(self.values.matches_as, &self.tally);
-        let nearly =
-            self.format.base == BaseType::Text && reaches(fitting, self.tally.values, NEARLY_TYPED_PERCENT);
+        let nearly = self.format.base == BaseType::Text
+            && self.conversions.is_empty()
+            && reaches(fitting, self.tally.values, NEARLY_TYPED_PERCENT);
         let what = if self.values.matches_as.is_date() { "dates" } else { "numbers" };
         (nearly && fitting < self.tally.values && self.tally.padded == 0)
             .then(|| (what, self.tally.values - fitting))
@@ -245,6 +250,26 @@ impl Dataset {
             )?;
             self.columns[position] =
                 TypedColumn { id: old.id.clone(), name: old.name.clone(), named: old.named, ..new };
+        }
+        Ok(())
+    }
+
+    /// Converts a column that has its final type.
+    pub(crate) fn convert(
+        &mut self,
+        position: usize,
+        conversions: &Chain,
+        settings: &Settings,
+    ) -> Result<()> {
+        let column = &mut self.columns[position];
+        if let Some(fault) = conversions.fault() {
+            return Err(Error::Rules(format!("in the conversions of `{}`, {fault}", column.id)));
+        }
+        if !conversions.is_empty() {
+            (column.values, column.conversions) =
+                (conversions.of_values(&column.values)?, conversions.clone());
+            column.statistics = Statistics::of(&column.values)?;
+            column.role = Role::of(&column.name, !column.named, &column.values, &column.statistics, settings);
         }
         Ok(())
     }

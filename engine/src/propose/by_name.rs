@@ -138,7 +138,7 @@ fn renamed_key(draft: &Draft, dataset: &Dataset, settings: &Settings) -> Result<
     Ok(alike.then_some((column, attribute)))
 }
 
-fn same_header(member: &Member, dataset: &Dataset) -> Option<Vec<usize>> {
+pub fn same_header(member: &Member, dataset: &Dataset) -> Option<Vec<usize>> {
     let earlier = &member.dataset;
     if !(earlier.file.reading.header && dataset.file.reading.header)
         || earlier.columns.len() != dataset.columns.len()

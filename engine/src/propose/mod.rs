@@ -5,6 +5,7 @@
 mod by_name;
 mod chance;
 mod composite;
+mod converted;
 mod determined;
 mod dissent;
 mod doubt;
@@ -18,7 +19,7 @@ mod unjoined;
 
 use itertools::Itertools;
 
-pub(crate) use by_name::{Namesakes, compatible};
+pub(crate) use by_name::{Namesakes, compatible, same_header};
 pub(crate) use chance::{SURPRISING, Trial};
 pub(crate) use dissent::Dissent;
 pub(crate) use doubt::type_doubt;
@@ -30,6 +31,7 @@ pub(crate) use join::{
 pub(crate) use open_formats::settle_formats;
 pub(crate) use sampled::JoinedSample;
 
+use crate::convert::Chain;
 use crate::master::{Draft, Joined, Links, Mapping, MappingKind, Shape};
 use crate::profile::Dataset;
 use crate::table::Row;
@@ -77,6 +79,8 @@ pub(crate) struct Proposal {
     pub twin: Option<usize>,
     /// Why it was not joined, where that needs saying.
     pub warning: Option<String>,
+    /// Columns that would be SAME as an attribute once they are converted.
+    pub conversions: Vec<(usize, Chain)>,
 }
 
 /// What a person has already decided about the join.
@@ -103,7 +107,10 @@ impl Engine {
         if steer.lists_joins && (steer.append || steer.join.is_some()) {
             leads = search(None)?.1;
         }
-        let join = join.map(|join| Chosen { shape: steer.shape.unwrap_or(join.shape), ..join });
+        let join = join.map(|join| Chosen {
+            shape: steer.shape.filter(|_| join.rules.is_none()).unwrap_or(join.shape),
+            ..join
+        });
         let joined = match &join {
             Some(join) => Joined::on(draft, dataset, &join.matches, join.shape)?,
             None => Joined::new(
@@ -122,7 +129,9 @@ impl Engine {
         }
         let scene = Scene::new(self, settings, draft, dataset, &joined, &namesakes)?;
         let mut findings = vec![None; dataset.columns.len()];
-        if let Some(join) = join.as_ref().filter(|join| join.columns.len() == join.attributes.len()) {
+        if let Some(join) =
+            join.as_ref().filter(|join| join.rules.is_none() && join.columns.len() == join.attributes.len())
+        {
             for (&column, &attribute) in join.columns.iter().zip(&join.attributes) {
                 findings[column] = Some(scene.join_column(column, attribute)?);
             }
@@ -140,8 +149,9 @@ impl Engine {
             let doubt = if joins { None } else { scene.doubt(column, &found, &potential[column]) };
             Finding { doubt, ..found }
         };
-        let findings = findings.into_iter().enumerate().map(judge).collect();
-        Ok(Proposal { join, leads, findings, potential, twin: namesakes.twin, warning, joined })
+        let findings = findings.into_iter().enumerate().map(judge).collect_vec();
+        let conversions = converted::find(&scene, &findings)?;
+        Ok(Proposal { join, leads, findings, conversions, potential, twin: namesakes.twin, warning, joined })
     }
 }
 

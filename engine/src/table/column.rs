@@ -153,6 +153,38 @@ impl Column {
         Ok(all)
     }
 
+    /// As `map_rows`, but once for each value where they repeat. `of` is lent an empty scratch string.
+    pub fn map_values<T: Copy + Default + Send + Sync>(
+        &self,
+        of: impl Fn(&str, &mut String) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let one = |text: &str, scratch: &mut String| {
+            scratch.clear();
+            of(text, scratch)
+        };
+        // A sample shares the dictionary of its whole column, and may use little of it.
+        let by_code =
+            self.dictionary.as_ref().filter(|dictionary| dictionary.len() < self.rows).map(|dictionary| {
+                let scratch = &mut String::new();
+                dictionary.iter().map(|text| one(text.unwrap_or_default(), scratch)).collect::<Vec<T>>()
+            });
+        let mut all = vec![T::default(); self.rows];
+        all.par_chunks_mut(self.store.segment_rows()).enumerate().try_for_each(|(index, results)| {
+            match (self.segment(index)?, &by_code, &mut String::new()) {
+                (Cells::Coded { codes, .. }, Some(by_code), _) => results
+                    .iter_mut()
+                    .zip(codes.values())
+                    .for_each(|(result, &code)| *result = by_code[code as usize]),
+                (cells, _, scratch) => results
+                    .iter_mut()
+                    .zip(cells.iter())
+                    .for_each(|(result, text)| *result = one(text, scratch)),
+            }
+            Ok::<_, crate::Error>(())
+        })?;
+        Ok(all)
+    }
+
     /// Works on all segments in parallel. `work` is given the segment's index.
     pub fn each_segment<T: Send>(&self, work: impl Fn(usize, &Cells) -> Result<T> + Sync) -> Result<Vec<T>> {
         (0..self.segments.len()).into_par_iter().map(|index| work(index, &self.segment(index)?)).collect()

@@ -1,12 +1,11 @@
 //! The form in which values are compared.
 
-use datafusion::arrow::array::Array;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::number::Plain;
 use crate::Result;
-use crate::table::{Cells, Column};
+use crate::table::Column;
 
 /// Numbers by value, ISO dates by instant, and text without case, spacing and light punctuation.
 ///
@@ -36,25 +35,12 @@ pub fn canonical<'a>(text: &'a str, out: &'a mut String) -> &'a str {
 
 /// A hash of each cell's canonical form. An empty cell has 0.
 pub fn canonical_hashes(column: &Column) -> Result<Vec<u64>> {
-    fn hashes<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<u64> {
-        let scratch = &mut String::new();
-        let hash = |text: &str| {
-            if text.is_empty() { 0 } else { xxh3_64(canonical(text, scratch).as_bytes()).max(1) }
-        };
-        texts.map(hash).collect()
-    }
-    // A sample shares the dictionary of its whole column, and may use little of it.
-    let dictionary = column.dictionary().filter(|dictionary| dictionary.len() < column.rows());
-    let by_code = dictionary.map(|dictionary| hashes(dictionary.iter().map(Option::unwrap_or_default)));
-    let parts = column.each_segment(|_, cells| {
-        Ok(match (cells, &by_code) {
-            (Cells::Coded { codes, .. }, Some(by_code)) => {
-                codes.values().iter().map(|&code| by_code[code as usize]).collect()
-            }
-            _ => hashes(cells.iter()),
-        })
-    })?;
-    Ok(parts.concat())
+    column.map_values(canonical_hash)
+}
+
+#[inline]
+pub fn canonical_hash(text: &str, scratch: &mut String) -> u64 {
+    if text.is_empty() { 0 } else { xxh3_64(canonical(text, scratch).as_bytes()).max(1) }
 }
 
 /// Whether two cells mean the same.

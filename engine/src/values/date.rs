@@ -126,6 +126,30 @@ pub fn parse(text: &str) -> Option<Readings> {
     day_first.or(month_first).map(|_| Readings { day_first, month_first })
 }
 
+/// Microseconds since 1970 of a date that means the same under either order, and whether it states no offset.
+#[inline]
+pub fn instant(text: &str) -> Option<(i64, bool)> {
+    let moment = iso(text.as_bytes()).or_else(|| parse(text)?.under(None))?;
+    Some((moment.at.and_utc().timestamp_micros(), moment.precision != Precision::Utc))
+}
+
+/// The spelling that a typed column's whole seconds have, which needs no search.
+#[inline]
+fn iso(text: &[u8]) -> Option<Moment> {
+    let &[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T', h0, h1, b':', i0, i1, b':', s0, s1] = text else {
+        return None;
+    };
+    let two = |a: u8, b: u8| {
+        (a.is_ascii_digit() && b.is_ascii_digit()).then(|| u32::from(a - b'0') * 10 + u32::from(b - b'0'))
+    };
+    let day =
+        NaiveDate::from_ymd_opt((two(y0, y1)? * 100 + two(y2, y3)?) as i32, two(m0, m1)?, two(d0, d1)?)?;
+    Some(Moment {
+        at: day.and_hms_opt(two(h0, h1)?, two(i0, i1)?, two(s0, s1)?)?,
+        precision: Precision::Local,
+    })
+}
+
 /// A run of digits: its value and how many were written.
 type Digits = (u32, usize);
 

@@ -12,7 +12,7 @@ mod tally;
 mod tolerance;
 
 pub use agreement::{Verdict, differences, verdicts};
-pub use canonical::{agree, canonical, canonical_hashes};
+pub use canonical::{agree, canonical, canonical_hash, canonical_hashes};
 pub use date::DateOrder;
 pub use format::{BaseType, Extent, Format, Values};
 pub use key_form::KeyForm;

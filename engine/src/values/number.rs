@@ -101,6 +101,14 @@ impl<'a> Plain<'a> {
     }
 }
 
+/// The plain decimal of so many units of the `scale`-th decimal place.
+pub fn from_units(units: i128, scale: usize) -> String {
+    let digits = format!("{:0>width$}", units.unsigned_abs(), width = scale + 1);
+    let ((whole, fraction), mut out) = (digits.split_at(digits.len() - scale), String::new());
+    Plain { negative: units < 0, whole, fraction }.write(&mut out);
+    out
+}
+
 /// What a number's spelling showed besides its value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Spelling {

@@ -23,15 +23,32 @@ impl Tolerance {
     }
 
     fn check(&self, left: &str, right: &str) -> Option<bool> {
-        let [left, right, amount] =
-            [left, right, &self.amount].map(|text| Plain::of(text).map(Plain::reduced));
-        let (left, right, amount) = (left?, right?, amount?);
+        let (left, right) = (Plain::of(left)?.reduced(), Plain::of(right)?.reduced());
         let scale = left.fraction.len().max(right.fraction.len());
-        let units = |number: Plain, scale| number.units(scale).map(i256::from_i128);
+        Some(self.allows_units(left.units(scale)?, right.units(scale)?, scale))
+    }
+
+    /// For numbers in units of the `scale`-th decimal place.
+    pub fn allows_units(&self, left: i128, right: i128, scale: usize) -> bool {
+        self.check_units(i256::from_i128(left), i256::from_i128(right), scale).unwrap_or(false)
+    }
+
+    /// In those units: a distance from a number beyond which no other is allowed. It only bounds a search.
+    pub fn reach(&self, from: i128, scale: usize) -> i128 {
+        let amount: f64 = self.amount.parse().unwrap_or(f64::INFINITY);
+        let reach = match self.percent {
+            true if amount >= 100.0 => f64::INFINITY,
+            true => from.unsigned_abs() as f64 * amount / (100.0 - amount),
+            false => amount * 10f64.powi(scale as i32),
+        };
+        (reach * 1.000_001 + 1.0) as i128
+    }
+
+    fn check_units(&self, left: i256, right: i256, scale: usize) -> Option<bool> {
+        let amount = Plain::of(&self.amount)?.reduced();
         let power = |places: usize| i256::from_i128(10).checked_pow(places.try_into().ok()?);
-        let (left, right) = (units(left, scale)?, units(right, scale)?);
         let gap = left.checked_sub(right)?.checked_abs()?.checked_mul(power(amount.fraction.len())?)?;
-        let amount = units(amount, amount.fraction.len())?;
+        let amount = i256::from_i128(amount.units(amount.fraction.len())?);
         Some(if self.percent {
             gap.checked_mul(power(2)?)?
                 <= amount.checked_mul(left.checked_abs()?.max(right.checked_abs()?))?

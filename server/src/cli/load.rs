@@ -26,7 +26,7 @@ const LOAD: &str = "mutation($entity: String!, $files: [Upload!]!, $reading: [Re
     loadDatasets(entity: $entity, files: $files, reading: $reading, dataset: $dataset, asNew: $asNew,
         series: $series, allowLoss: $allowLoss) { id }
 }";
-const LOAD_SAMPLES: &str = "mutation { loadSamples { id entity { name } } }";
+const LOAD_SAMPLES: &str = "mutation { loadSamples { id entity { name } } loadSampleReconciliations { id } }";
 const RESULT: &str = "query($name: String!, $version: Int!) { entity(name: $name, version: $version) {
     name version recordCount conflictCount
     editCounts { applied absorbed stale orphaned inconsistent blocked waiting byRules rulesOffered }
@@ -55,7 +55,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     entity: Option<String>,
 
-    /// Load the five sample entities in place of files. A name that is taken is passed over
+    /// Load the sample entities and reconciliations in place of files. A name that is taken is passed over
     #[arg(long, conflicts_with_all = ["paths", "entity"])]
     samples: bool,
 
@@ -242,6 +242,9 @@ async fn load_samples(server: &Server<'_>) -> Result<Vec<Value>> {
     let (queued, mut entities) = (server.ask(LOAD_SAMPLES, json!({})).await?, Vec::new());
     for job in items(&queued["loadSamples"]) {
         entities.push(entity(server, text(&job["entity"]["name"]), server.wait(job).await?).await?);
+    }
+    for job in items(&queued["loadSampleReconciliations"]) {
+        server.wait(job).await?;
     }
     Ok(entities)
 }

@@ -3,6 +3,7 @@
 mod adopt;
 mod client;
 mod compare;
+mod decide;
 mod edits;
 mod load;
 mod merge;
@@ -11,6 +12,7 @@ mod page;
 mod profile;
 mod progress;
 mod reading;
+mod reconcile;
 mod serve;
 mod survey;
 mod terminal;
@@ -58,6 +60,8 @@ enum Command {
     Merge(merge::Arguments),
     Compare(compare::Arguments),
     Edits(edits::Arguments),
+    Estimate(reconcile::Estimate),
+    Reconcile(reconcile::Arguments),
     Survey(survey::Arguments),
     Serve(serve::Arguments),
     Load(load::Arguments),
@@ -160,6 +164,8 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Merge(arguments) => merge::run(&context()?, &arguments)?,
         Command::Compare(arguments) => compare::run(&context()?, &arguments)?,
         Command::Edits(arguments) => edits::run(&context()?, &arguments)?,
+        Command::Estimate(arguments) => reconcile::estimate(&context()?, &arguments)?,
+        Command::Reconcile(arguments) => reconcile::run(&context()?, &arguments)?,
         Command::Survey(arguments) => survey::run(&context()?, &arguments)?,
         Command::Load(arguments) => load::run(&context()?, &arguments)?,
         Command::Serve(arguments) => {

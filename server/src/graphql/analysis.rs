@@ -1,7 +1,9 @@
 //! What a file is and how it merges, the same for a draft and for an accepted dataset.
 
-use async_graphql::{Object, SimpleObject};
+use async_graphql::{Json, Object, SimpleObject};
+use converge_engine::convert::Chain;
 use converge_engine::merge::{self, ColumnReport, DatasetReport};
+use converge_engine::reconcile::Rules;
 use converge_engine::{Example, profile};
 
 use super::enums::{ColumnType, DateOrder, DecimalMark, MappingKind, Shape};
@@ -84,6 +86,7 @@ impl<'a> Analysis<'a> {
             matched_rows: join.matched_rows,
             matched_keys: join.matched_keys,
             reason: join.reason,
+            rules: join.rules.map(Json),
         })
     }
 
@@ -200,6 +203,8 @@ pub struct Join {
     matched_keys: u64,
     /// How they were matched, and why that is no accident.
     reason: String,
+    /// Where no key joins: the rules that do, with attributes on the left. Its columns and attributes are then not pairwise.
+    rules: Option<Json<Rules>>,
 }
 
 /// A way in which a dataset's rows could find records. `columnIds` and `attributes` make a JoinInput.
@@ -283,6 +288,7 @@ impl Column<'_> {
             attributes: mapping.attributes,
             starts: mapping.into,
             detail: mapping.detail,
+            conversions: Json(mapping.conversions),
             compared: mapping.evidence.compared,
             agreeing: mapping.evidence.agreeing,
             disagreements: mapping.evidence.examples.into_iter().map(example).collect(),
@@ -334,6 +340,8 @@ pub struct Mapping {
     starts: Option<String>,
     /// Whether only the details hold it, because it varies within a record.
     detail: bool,
+    /// The list of conversions that its values go through first.
+    conversions: Json<Chain>,
     /// How many joined rows have both values.
     compared: u64,
     /// How many of those agree.

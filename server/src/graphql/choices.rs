@@ -1,7 +1,8 @@
 //! What a person has set in a draft.
 
-use async_graphql::SimpleObject;
+use async_graphql::{Json, SimpleObject};
 use chrono::NaiveDate;
+use converge_engine::convert::Chain;
 use converge_engine::master::{AttributeId, Mapping};
 use converge_engine::merge::{self, ColumnChoice, JoinChoice};
 
@@ -58,6 +59,8 @@ pub struct ChosenMapping {
     attributes: Vec<String>,
     /// For COMPOSITE: the characters between the sections, if they were given.
     separators: Option<String>,
+    /// The list of its conversions.
+    conversions: Json<Chain>,
 }
 
 impl ChosenMapping {
@@ -69,7 +72,12 @@ impl ChosenMapping {
                 .clone()
         };
         let attributes = mapping.attributes.iter().map(name).collect();
-        Self { kind: mapping.kind.into(), attributes, separators: mapping.separators.clone() }
+        Self {
+            kind: mapping.kind.into(),
+            attributes,
+            separators: mapping.separators.clone(),
+            conversions: Json(mapping.conversions.clone()),
+        }
     }
 }
 
@@ -84,8 +92,9 @@ impl Choices {
         let column = |(id, now): (&String, &ColumnChoice)| {
             let at_first = at_first.columns.get(id).unwrap_or(&untouched);
             // Whether a column is a detail follows from the join, and is no choice about it.
-            let [mapping, first_mapping] = [now, at_first]
-                .map(|choice| choice.mapping.as_ref().map(|it| (it.kind, &it.attributes, &it.separators)));
+            let [mapping, first_mapping] = [now, at_first].map(|choice| {
+                choice.mapping.as_ref().map(|it| (it.kind, &it.attributes, &it.separators, &it.conversions))
+            });
             let (is_typed, is_mapped) = (is_set(&now.kind, &at_first.kind), is_set(&mapping, &first_mapping));
             ColumnChoices {
                 id: id.clone(),

@@ -1,11 +1,13 @@
 //! What a person can choose about a draft, and how that is laid over their earlier choices.
 
-use async_graphql::{InputObject, MaybeUndefined, SimpleObject};
+use async_graphql::{InputObject, Json, MaybeUndefined, SimpleObject};
 use chrono::NaiveDate;
+use converge_engine::convert::Chain;
 use converge_engine::master::{self, Join};
 use converge_engine::merge::{Choices, ColumnChoice, JoinChoice};
 use converge_engine::profile::Dataset;
 use converge_engine::read::ReadOptions;
+use converge_engine::reconcile::Rules;
 use itertools::Itertools;
 
 use super::enums::{ColumnType, DateOrder, DecimalMark, MappingKind, Shape};
@@ -110,6 +112,8 @@ pub struct JoinInput {
     /// Forbids matching keys that differ in case, padding, leading zeros or punctuation.
     #[graphql(default)]
     exact: bool,
+    /// In place of all those: a reconciliation's rules, with attributes on the left and its columns on the right.
+    rules: Option<Json<Rules>>,
 }
 
 /// Choices about one column. A field that is left out stays as it is, and null gives it back to the proposal.
@@ -140,6 +144,8 @@ pub struct MappingInput {
     attributes: Vec<String>,
     /// For COMPOSITE: the characters between the sections. By default `_`, `-` and space.
     separators: Option<String>,
+    /// A list of conversions, as in a reconciliation's rules, that its values go through first.
+    conversions: Option<Json<Chain>>,
 }
 
 impl MappingInput {
@@ -161,11 +167,22 @@ impl MappingInput {
                 earlier_attribute(manifest, position, name)
             }
         };
+        let conversions = self.conversions.clone().unwrap_or_default().0;
+        conversions
+            .fault()
+            .map_or(Ok(()), |fault| Err(Code::BadRequest.because(format!("In the conversions, {fault}"))))?;
         Ok(master::Mapping {
+            conversions,
             separators: self.separators.clone(),
             ..master::Mapping::to(kind, self.attributes.iter().map(resolve).collect::<Result<Vec<_>>>()?)
         })
     }
+}
+
+pub fn checked_rules(rules: Rules) -> Result<Rules> {
+    rules
+        .fault()
+        .map_or(Ok(rules), |fault| Err(Code::BadRequest.because(format!("The rules are not sound: {fault}"))))
 }
 
 fn earlier_attribute(manifest: &Manifest, position: usize, name: &str) -> Result<master::AttributeId> {
@@ -234,6 +251,12 @@ impl DraftChanges {
             choices.forget_shape();
             choices.join = match self.join.value() {
                 None => JoinChoice::Proposed,
+                Some(JoinInput { rules: Some(Json(rules)), .. }) => {
+                    let attribute = |name: &String| Ok(earlier_attribute(manifest, position, name)?.0);
+                    JoinChoice::On(Join::by(
+                        checked_rules(rules.clone())?.renamed::<Error>([&attribute, &id])?,
+                    ))
+                }
                 Some(join) if join.columns.is_empty() && join.attributes.is_empty() => JoinChoice::Append,
                 Some(join) if Join::fits(join.columns.len(), join.attributes.len()) => JoinChoice::On(Join {
                     columns: ids(&join.columns)?,
@@ -243,6 +266,7 @@ impl DraftChanges {
                         .map(|name| earlier_attribute(manifest, position, name))
                         .try_collect()?,
                     exact: join.exact,
+                    rules: None,
                 }),
                 Some(_) => {
                     return Err(Code::BadRequest

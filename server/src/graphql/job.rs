@@ -27,6 +27,8 @@ pub enum JobKind {
     Survey,
     /// It makes entities of what a survey found.
     Adopt,
+    /// It changes a reconciliation, and runs it.
+    Reconcile,
 }
 
 pub fn patience(seconds: u32) -> Result<Duration> {
@@ -50,6 +52,7 @@ impl Job {
         match self.0.work.0 {
             Work::Analyse(_) => JobKind::Analyse,
             Work::Publish(_) => JobKind::Publish,
+            Work::Reconcile(..) => JobKind::Reconcile,
             Work::Survey(_) => JobKind::Survey,
             Work::Adopt { .. } => JobKind::Adopt,
         }
@@ -75,7 +78,7 @@ impl Job {
         self.0.error.as_ref()
     }
 
-    /// Once it has succeeded: the version of the master that has its change. Null for a survey's job.
+    /// Once it has succeeded: the version of the master that has its change. Null for the job of a survey or a reconciliation.
     async fn version(&self) -> Option<u32> {
         self.0.version.filter(|_| matches!(self.0.work.0, Work::Analyse(_) | Work::Publish(_)))
     }
@@ -90,7 +93,7 @@ impl Job {
         self.0.finished.map(|time| time.to_system_time().into())
     }
 
-    /// Its entity as it is now. Null if that has been deleted, and for a survey's job.
+    /// Its entity as it is now. Null if that has been deleted, and for the job of a survey or a reconciliation.
     async fn entity(&self, context: &Context<'_>) -> Result<Option<Entity>> {
         Ok(loaders::entity(context, self.0.entity).await?.map(Entity::current))
     }

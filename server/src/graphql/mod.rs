@@ -2,6 +2,7 @@
 
 mod analysis;
 mod attribute;
+mod baseline;
 mod change;
 mod choices;
 mod comparison;
@@ -15,6 +16,7 @@ mod enums;
 mod feed;
 mod findings;
 mod inputs;
+mod item;
 mod job;
 mod loaders;
 mod mutation;
@@ -22,6 +24,8 @@ mod order;
 mod page;
 mod preview;
 mod query;
+mod reconciled;
+mod reconciliation;
 mod record;
 mod relationship;
 mod row;

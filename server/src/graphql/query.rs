@@ -1,6 +1,7 @@
 //! Where every read starts.
 
-use async_graphql::{Context, ID, Object, SimpleObject};
+use async_graphql::{Context, ID, Json, Object, SimpleObject};
+use converge_engine::convert::Conversion;
 
 use super::comparison::Comparison;
 use super::dataset::Dataset;
@@ -8,12 +9,14 @@ use super::draft::Draft;
 use super::entity::Entity;
 use super::job::Job;
 use super::page::{Page, Window};
+use super::reconciliation::Reconciliation;
 use super::settings::Settings;
 use super::survey::Survey;
 use super::{Access, Granted, app, cost};
 use crate::error::{Code, Result};
 use crate::limits::{DEFAULT_PAGE, PLAN_COST};
 use crate::services::Pairing;
+use crate::store::{Body, Named};
 
 pub struct Query;
 
@@ -22,6 +25,19 @@ pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.code == Code::NotFound => Ok(None),
         other => other.map(Some),
+    }
+}
+
+async fn by_id_or_name<B: Body>(
+    context: &Context<'_>,
+    id: Option<ID>,
+    name: Option<String>,
+) -> Result<Option<Named<B>>> {
+    let store = &app(context).store;
+    match (id, name) {
+        (Some(id), None) => found(async { store.get(id.parse()?).await }.await),
+        (None, Some(name)) => store.get_named(&name).await,
+        _ => Err(Code::BadRequest.because(format!("Give the {}'s id or its name", B::WHAT))),
     }
 }
 
@@ -98,7 +114,7 @@ impl Query {
         #[graphql(default)] offset: u32,
     ) -> Result<Page<Survey>> {
         let window = Window::new("surveys", 0, first, after, offset)?;
-        let (surveys, total) = app(context).store.surveys(window.wanted()).await?;
+        let (surveys, total) = app(context).store.list(window.wanted()).await?;
         Ok(window.page(total, surveys.into_iter().map(Survey)))
     }
 
@@ -109,13 +125,43 @@ impl Query {
         id: Option<ID>,
         name: Option<String>,
     ) -> Result<Option<Survey>> {
-        let store = &app(context).store;
-        let document = match (id, name) {
-            (Some(id), None) => found(async { store.survey(id.parse()?).await }.await)?,
-            (None, Some(name)) => store.survey_named(&name).await?,
-            _ => return Err(Code::BadRequest.because("Give the survey's id or its name")),
-        };
-        Ok(document.map(Survey))
+        Ok(by_id_or_name(context, id, name).await?.map(Survey))
+    }
+
+    /// All reconciliations, newest first.
+    #[graphql(complexity = "cost(first, child_complexity)")]
+    async fn reconciliations(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default_with = "DEFAULT_PAGE")] first: u32,
+        after: Option<String>,
+        #[graphql(default)] offset: u32,
+    ) -> Result<Page<Reconciliation>> {
+        let window = Window::new("reconciliations", 0, first, after, offset)?;
+        let (all, total) = app(context).store.list(window.wanted()).await?;
+        Ok(window.page(total, all.into_iter().map(Reconciliation)))
+    }
+
+    /// One reconciliation, by its id or by its name in any case. Null if there is none.
+    async fn reconciliation(
+        &self,
+        context: &Context<'_>,
+        id: Option<ID>,
+        name: Option<String>,
+    ) -> Result<Option<Reconciliation>> {
+        Ok(by_id_or_name(context, id, name).await?.map(Reconciliation))
+    }
+
+    /// A lookup conversion made of two columns of an accepted dataset, as they are now.
+    #[graphql(complexity = "PLAN_COST")]
+    async fn lookup_table(
+        &self,
+        context: &Context<'_>,
+        dataset: ID,
+        from: String,
+        to: String,
+    ) -> Result<Json<Conversion>> {
+        app(context).lookup_from(dataset.parse()?, from, to).await.map(Json)
     }
 
     /// One job. Null if there is none.

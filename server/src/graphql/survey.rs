@@ -51,7 +51,7 @@ impl Survey {
 
     /// Its newest job. Null if there has been none in seven days.
     async fn job(&self, context: &Context<'_>) -> Result<Option<Job>> {
-        let Some(id) = self.0.body.0.job else { return Ok(None) };
+        let Some(id) = self.0.job else { return Ok(None) };
         Ok(found(app(context).store.job(id).await)?.map(Job))
     }
 

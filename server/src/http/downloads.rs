@@ -17,6 +17,7 @@ use super::guard::Caller;
 use crate::error::{Code, Error, Result};
 use crate::graphql::ExportLink;
 use crate::services::{Findings, Part, ReportFormat, Table};
+use crate::store::{ReconciliationBody, SurveyBody};
 
 const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
@@ -81,12 +82,28 @@ pub(super) async fn original(
     attachment(&app.store.fetch(stored.file).await?, &stored.file_name, "application/octet-stream").await
 }
 
+pub(super) async fn side(
+    State(server): State<Server>,
+    _: Caller,
+    Path((id, side, number)): Path<(String, usize, u32)>,
+) -> Result<Response> {
+    let sides = server.app.store.get::<ReconciliationBody>(id.parse()?).await?.body.0.sides;
+    let stored = sides
+        .get(side)
+        .and_then(Option::as_ref)
+        .ok_or_else(|| Error::not_found("side", side))?
+        .dataset
+        .version(number)?;
+    attachment(&server.app.store.fetch(stored.file).await?, &stored.file_name, "application/octet-stream")
+        .await
+}
+
 pub(super) async fn survey(
     State(server): State<Server>,
     _: Caller,
     Path((survey, format)): Path<(String, String)>,
 ) -> Result<Response> {
-    let findings = server.app.findings(&server.app.store.survey(survey.parse()?).await?).await?;
+    let findings = server.app.findings(&server.app.store.get::<SurveyBody>(survey.parse()?).await?).await?;
     report(&server, findings.ok_or_else(|| Error::not_found("finished survey", survey))?, &format).await
 }
 

@@ -39,6 +39,7 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
         .route("/export/{file}", get(downloads::master))
         .route("/download/{entity}/{version}/{dataset}", get(downloads::original))
         .route("/download/{entity}/{version}/{dataset}/{number}", get(downloads::original))
+        .route("/download/reconciliation/{id}/{side}/{number}", get(downloads::side))
         .route("/report/survey/{survey}/{format}", get(downloads::survey))
         .route("/report/entity/{entity}/{version}/{format}", get(downloads::redundancy))
         .route("/healthz", get(health))

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::worker::work;
 use crate::error::Result;
-use crate::services::{App, Change, Pick};
-use crate::store::{DraftId, EntityId, FileId, JobDocument, JobId, SurveyId};
+use crate::services::{App, Change, Pick, Revision};
+use crate::store::{
+    Body, DraftId, EntityId, FileId, Id, JobDocument, JobId, Named, ReconciliationId, SurveyId,
+};
 
 /// How soon a change that another server made to a job is noticed.
 const POLL: Duration = Duration::from_millis(200);
@@ -26,6 +28,7 @@ pub enum Work {
         survey: SurveyId,
         picks: Vec<Pick>,
     },
+    Reconcile(ReconciliationId, Box<Revision>),
 }
 
 impl App {
@@ -41,6 +44,20 @@ impl App {
         let job = self.store.enqueue(id, entity, description, work, files).await?;
         self.job_news.send_replace(());
         Ok(job)
+    }
+
+    /// The jobs of a survey or a reconciliation run in order, as an entity's do. Its own files are kept too.
+    pub async fn queue_for<B: Body>(
+        &self,
+        owner: &Named<B>,
+        description: String,
+        work: Work,
+        mut files: Vec<FileId>,
+    ) -> Result<JobDocument> {
+        files.extend(&owner.files);
+        let job =
+            self.enqueue(JobId::fresh(), EntityId::of(owner.id.raw()), description, work, files).await?;
+        self.store.note_job::<B>(owner.id, job.id).await.map(|()| job)
     }
 
     pub async fn cancel(&self, id: JobId) -> Result<JobDocument> {

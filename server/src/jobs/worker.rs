@@ -81,7 +81,7 @@ async fn attend(app: &Arc<App>, job: JobDocument) {
     app.job_news.send_replace(());
 }
 
-/// Gives the version of the entity's master, or 0 for a survey's job.
+/// Gives the version of the entity's master, or 0 if the job has no entity.
 async fn run(app: Arc<App>, engine: Engine, job: JobDocument) -> Result<u32> {
     if job.attempts > MOST_ATTEMPTS
         && app.store.entities_by_id(&[job.entity]).await?.iter().all(|entity| !entity.jobs.contains(&job.id))
@@ -93,6 +93,7 @@ async fn run(app: Arc<App>, engine: Engine, job: JobDocument) -> Result<u32> {
     match &job.work.0 {
         Work::Analyse(draft) => app.analyse(&engine, &job, *draft).await,
         Work::Publish(change) => app.publish(&engine, &job, change).await,
+        Work::Reconcile(id, revision) => app.reconcile(&engine, &job, *id, revision).await.map(|()| 0),
         Work::Survey(survey) => app.survey(&engine, *survey).await.map(|()| 0),
         Work::Adopt { survey, picks } => app.adopt(&engine, &job, *survey, picks).await.map(|()| 0),
     }

@@ -9,6 +9,7 @@ use converge_engine::edits::Edits;
 use converge_engine::export::Sheet;
 use converge_engine::merge::{Groundwork, Review};
 use converge_engine::profile::Dataset;
+use converge_engine::reconcile::{Decisions, Reconciliation, Tracking};
 use converge_engine::survey::{Hit, Survey};
 use converge_engine::table::{Column, Row};
 use moka::policy::EvictionPolicy;
@@ -30,6 +31,10 @@ pub struct Memos {
     pub links: Memo<MasterId, Vec<Vec<Row>>>,
     pub columns: Memo<FileId, Vec<Column>>,
     pub names: Memo<FileId, Names>,
+    /// By what identifies their inputs.
+    pub reconciled: Memo<String, Reconciliation>,
+    pub reconciled_lists: Memo<String, Sheet>,
+    pub decisions: Memo<FileId, (Decisions, Tracking)>,
     pub findings: Memo<FileId, Survey>,
     /// By master, and its entity's name.
     pub redundancy: Memo<(Option<MasterId>, String), Survey>,
@@ -62,6 +67,9 @@ impl Default for Memos {
             groundwork: Memo::new(4),
             links: Memo::new(16),
             names: Memo::new(32),
+            reconciled: Memo::new(6),
+            reconciled_lists: Memo::new(12),
+            decisions: Memo::new(8),
             findings: Memo::new(8),
             redundancy: Memo::new(16),
             hits: Memo::new(32),
@@ -89,6 +97,9 @@ impl Memos {
         self.groundwork.0.run_pending_tasks();
         self.links.0.run_pending_tasks();
         self.names.0.run_pending_tasks();
+        self.reconciled.0.run_pending_tasks();
+        self.reconciled_lists.0.run_pending_tasks();
+        self.decisions.0.run_pending_tasks();
         self.findings.0.run_pending_tasks();
         self.redundancy.0.run_pending_tasks();
         self.hits.0.run_pending_tasks();

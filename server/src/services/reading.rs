@@ -1,10 +1,11 @@
 //! A dataset's rows: its versions as they were uploaded, laid over each other, and with its edits.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use converge_engine::edits::{Edits, Working};
 use converge_engine::profile::Dataset;
+use converge_engine::read::ReadOptions;
 use converge_engine::{Engine, Settings};
 use futures::{StreamExt, TryStreamExt};
 use itertools::Itertools;
@@ -45,15 +46,7 @@ impl App {
             let (path, version, settings) =
                 (self.store.fetch(version.file).await?, version.clone(), settings.clone());
             compute(engine, move |engine| {
-                let name = PathBuf::from(&version.file_name);
-                let mut file = engine.read(&path, &version.reading).map_err(|mut error| {
-                    if let converge_engine::Error::Read(error) = &mut error {
-                        error.file.clone_from(&name);
-                    }
-                    error
-                })?;
-                file.path = name;
-                Ok(Dataset::new(file, &settings)?)
+                read_as(engine, &path, &version.file_name, &version.reading, &settings)
             })
             .await
         };
@@ -150,6 +143,24 @@ impl App {
             None => self.read_source(engine, stored, stored.number(), settings).await,
         }
     }
+}
+
+/// Reads a file under the name that it was uploaded with, so that no message shows where it is kept.
+pub(super) fn read_as(
+    engine: &Engine,
+    path: &Path,
+    name: &str,
+    reading: &ReadOptions,
+    settings: &Settings,
+) -> Result<Dataset> {
+    let mut file = engine.read(path, reading).map_err(|mut error| {
+        if let converge_engine::Error::Read(error) = &mut error {
+            error.file = name.into();
+        }
+        error
+    })?;
+    file.path = name.into();
+    Ok(Dataset::new(file, settings)?)
 }
 
 pub(super) fn source_identity(stored: &StoredDataset, number: u32, settings: &Settings) -> String {

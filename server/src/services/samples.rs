@@ -1,15 +1,13 @@
-//! The sample entities, which are built into the binary so that a new server has something to show.
+//! The samples, which are built into the binary so that a new server has something to show.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use converge_engine::read::ReadOptions;
 use itertools::Itertools;
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::{App, Change, Upload};
 use crate::error::{Code, Result};
-use crate::store::{JobDocument, StoredDataset};
+use crate::store::{JobDocument, ReconciliationBody, StoredDataset};
 
 struct Sample {
     file_name: &'static str,
@@ -65,6 +63,22 @@ const ENTITIES: [(&str, &[Sample]); 5] = [
     ),
 ];
 
+/// Each reconciliation's name, and its two sides.
+const RECONCILIATIONS: [(&str, &[Sample]); 2] = [
+    (
+        "Card terminals",
+        samples!("terminals":
+            "1-gateway.csv" "The card gateway's log, in epoch seconds and with decimal serials",
+            "2-acquirer.csv" "The acquirer's statement, in London time and with serials in hex"),
+    ),
+    (
+        "Invoices and tax register",
+        samples!("invoices":
+            "1-ledger.csv" "Supplier invoices as the bank booked them",
+            "2-tax-register.csv" "The same invoices as the suppliers filed them"),
+    ),
+];
+
 impl App {
     /// Gives a job for each sample entity whose name was free. An entity that exists may be someone's own.
     pub async fn load_samples(self: &Arc<Self>) -> Result<Vec<JobDocument>> {
@@ -88,10 +102,24 @@ impl App {
         Ok(jobs)
     }
 
+    /// Gives the last job of each sample reconciliation whose name was free.
+    pub async fn load_sample_reconciliations(self: &Arc<Self>) -> Result<Vec<JobDocument>> {
+        let mut jobs = Vec::new();
+        for (name, samples) in RECONCILIATIONS {
+            let id = match self.store.create::<ReconciliationBody>(name.to_owned()).await {
+                Err(error) if error.code == Code::NameTaken => continue,
+                created => created?.id,
+            };
+            for (side, sample) in samples.iter().enumerate() {
+                let (upload, reading) = self.unpack(sample)?;
+                let job = self.upload_side(id, side, upload, reading, sample.description.to_owned()).await?;
+                jobs.extend((side == 1).then_some(job));
+            }
+        }
+        Ok(jobs)
+    }
+
     fn unpack(&self, sample: &Sample) -> Result<(Upload, ReadOptions)> {
-        let (mut file, path) = self.store.folder.temp_file()?.into_parts();
-        file.write_all(sample.bytes)?;
-        let upload = Upload::new(sample.file_name.to_owned(), xxh3_128(sample.bytes), path);
-        Ok((upload, ReadOptions::default()))
+        Ok((Upload::of_bytes(self, sample.file_name, sample.bytes)?, ReadOptions::default()))
     }
 }

@@ -15,7 +15,7 @@ use super::{App, Upload, compute, digest_of};
 use crate::error::{Code, Error, Result};
 use crate::jobs::Work;
 use crate::limits;
-use crate::store::{JobDocument, JobId, StoredFindings, SurveyBody, SurveyDocument, SurveyFile, SurveyId};
+use crate::store::{JobDocument, StoredFindings, SurveyBody, SurveyDocument, SurveyFile, SurveyId};
 
 /// A file with its path, and its digest and bytes or else what is known in their place.
 type Offered = (String, std::result::Result<(String, TempPath), SurveyFile>);
@@ -79,14 +79,14 @@ impl App {
             }
             Ok(offered)
         };
-        self.store.survey(id).await?;
+        self.store.get::<SurveyBody>(id).await?;
         self.keep_files(id, compute(&self.job_engine, unpack).await?, true).await
     }
 
     /// Stores the files that the survey does not already have.
     async fn keep_files(&self, id: SurveyId, offered: Vec<Offered>, alone: bool) -> Result<SurveyDocument> {
         let (known, mut kept, mut fresh) =
-            (self.store.survey(id).await?.body.0.files, Vec::new(), Vec::new());
+            (self.store.get::<SurveyBody>(id).await?.body.0.files, Vec::new(), Vec::new());
         for (path, content) in offered {
             let file = match (content, known.get(&path)) {
                 (Ok((digest, _)), Some(old @ SurveyFile::Stored { digest: same, .. })) if digest == *same => {
@@ -128,36 +128,21 @@ impl App {
                 false => Ok(()),
             }
         };
-        self.store.change_survey(id, counted).await
+        self.store.change(id, counted).await
     }
 
     pub async fn queue_survey(&self, id: SurveyId) -> Result<JobDocument> {
-        let survey = self.store.survey(id).await?;
+        let survey = self.store.get::<SurveyBody>(id).await?;
         if survey.body.0.stored().next().is_none() {
             return Err(
                 Code::BadRequest.because("The survey has no file that could be a table. Add some first")
             );
         }
-        self.queue_for(&survey, format!("Survey {}", survey.name), Work::Survey(id)).await
-    }
-
-    pub(super) async fn queue_for(
-        &self,
-        survey: &SurveyDocument,
-        description: String,
-        work: Work,
-    ) -> Result<JobDocument> {
-        let job =
-            self.enqueue(JobId::fresh(), survey.id.queue(), description, work, survey.files.clone()).await?;
-        let note = |body: &mut SurveyBody| {
-            body.job = Some(job.id);
-            Ok(())
-        };
-        self.store.change_survey(survey.id, note).await.map(|_| job)
+        self.queue_for(&survey, format!("Survey {}", survey.name), Work::Survey(id), Vec::new()).await
     }
 
     pub async fn survey(&self, engine: &Engine, id: SurveyId) -> Result<()> {
-        let body = self.store.survey(id).await?.body.0;
+        let body = self.store.get::<SurveyBody>(id).await?.body.0;
         let (estate, digests) = (self.estate(&body).await?, self.store.folder.digests(id)?);
         let (file, path) = self.store.folder.temp_file()?.into_parts();
         let survey = compute(engine, move |engine| {
@@ -175,7 +160,7 @@ impl App {
             body.findings = Some(findings.clone());
             Ok(())
         };
-        self.store.change_survey(id, publish).await.map(drop)
+        self.store.change(id, publish).await.map(drop)
     }
 
     pub async fn search_survey(&self, survey: &SurveyDocument, text: String) -> Result<Arc<Vec<Hit>>> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use converge_engine::browse::View;
 use converge_engine::export::{Field, Format, Sheet};
+use converge_engine::reconcile::List;
 use converge_engine::table::Row;
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
@@ -11,7 +12,10 @@ use tempfile::TempPath;
 use super::{App, Pairing, Snapshot, compute};
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::store::{DatasetId, DraftId, EntityId, StoredDataset, StoredSheet, StoredVersion};
+use crate::store::{
+    DatasetId, DraftId, EntityId, ReconciliationBody, ReconciliationId, StoredDataset, StoredSheet,
+    StoredVersion,
+};
 
 /// Names a table, so that a link can lead to it on any server.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,6 +25,7 @@ pub enum Address {
     Draft(DraftId),
     Disagreements { draft: DraftId, column: String },
     Comparison { pairing: Pairing, side: Option<usize> },
+    Reconciliation { id: ReconciliationId, list: List },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,6 +98,14 @@ impl App {
             }
             Address::Disagreements { draft, column } => {
                 self.disagreements(&self.store.draft(draft).await?, column).await
+            }
+            Address::Reconciliation { id, list } => {
+                let last = self.store.get::<ReconciliationBody>(id).await?.body.0.inputs;
+                self.listed(
+                    &self.reconciled(id, last.ok_or_else(|| Error::not_found("result of", id))?).await?,
+                    list,
+                )
+                .await
             }
             Address::Comparison { pairing, side } => self.compare(pairing).await?.table(side),
         }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::files::{CHUNKS, FILES};
 use super::jobs::unfinished;
-use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, SURVEYS, Store, UPLOADS};
+use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, RECONCILIATIONS, SURVEYS, Store, UPLOADS};
 use crate::error::Result;
 
 /// Finished jobs stay this long, for their callers to read.
@@ -49,6 +49,9 @@ impl Store {
         let surveys: Vec<Holder> = self.find(SURVEYS, doc! {}, fields.clone()).await?;
         let drafts: Vec<Holder> = self.find(DRAFTS, doc! {}, fields.clone()).await?;
         let jobs: Vec<Holder> = self.find(JOBS, unfinished(), fields.clone()).await?;
+        // These take files from jobs too, so they are read after those.
+        let mut named: Vec<Holder> = self.find(RECONCILIATIONS, doc! {}, fields.clone()).await?;
+        named.extend(self.find(SURVEYS, doc! {}, fields.clone()).await?);
         let entities = self.all_entities().await?;
         let masters: Vec<Holder> = self.find(MASTERS, doc! {}, fields).await?;
         // What a running job has made is newer than its start. An id's time is rounded down to the second.
@@ -72,6 +75,7 @@ impl Store {
         let needed: HashSet<ObjectId> = uploads
             .iter()
             .chain(&surveys)
+            .chain(&named)
             .chain(&drafts)
             .chain(&jobs)
             .chain(&masters)

@@ -49,6 +49,16 @@ macro_rules! id {
             }
         }
 
+        impl crate::store::Id for $name {
+            fn of(id: mongodb::bson::oid::ObjectId) -> Self {
+                Self(id)
+            }
+
+            fn raw(self) -> mongodb::bson::oid::ObjectId {
+                self.0
+            }
+        }
+
         impl From<$name> for mongodb::bson::Bson {
             fn from(id: $name) -> Self {
                 id.0.into()
@@ -154,7 +164,7 @@ pub struct JobDocument {
     #[serde(rename = "_id")]
     pub id: JobId,
     pub format: i32,
-    /// Or the queue of its survey.
+    /// Or the queue of its survey or reconciliation.
     pub entity: EntityId,
     pub created: DateTime,
     pub description: String,

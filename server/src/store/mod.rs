@@ -13,6 +13,8 @@ mod install;
 mod jobs;
 mod manifest;
 mod mongod;
+mod named;
+mod reconciliations;
 mod relationships;
 mod surveys;
 
@@ -37,6 +39,10 @@ pub use self::files::{FileId, StoredFile};
 pub use self::folder::DataFolder;
 pub use self::manifest::{Analysis, DraftBody, Effect, Manifest, StoredField, StoredSheet};
 pub use self::mongod::Mongod;
+pub use self::named::{Body, Id, Named};
+pub use self::reconciliations::{
+    Inputs, ReconciliationBody, ReconciliationDocument, ReconciliationId, Run, StoredSide,
+};
 pub use self::relationships::{End, RelationshipId};
 pub use self::surveys::{StoredFindings, SurveyBody, SurveyDocument, SurveyFile, SurveyId};
 use crate::error::{Code, Error, Result};
@@ -48,6 +54,7 @@ const MASTERS: &str = "masters";
 const DRAFTS: &str = "drafts";
 const JOBS: &str = "jobs";
 const SURVEYS: &str = "surveys";
+const RECONCILIATIONS: &str = "reconciliations";
 const RELATIONSHIPS: &str = "relationships";
 /// Files that are being stored, and that no draft or job names yet.
 const UPLOADS: &str = "uploads";
@@ -140,6 +147,7 @@ impl Store {
             (JOBS, "entity", false),
             (JOBS, "state", false),
             (SURVEYS, "name_key", true),
+            (RECONCILIATIONS, "name_key", true),
             (RELATIONSHIPS, "ends.entity", false),
         ];
         for (collection, field, unique) in indexes {

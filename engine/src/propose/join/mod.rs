@@ -3,6 +3,7 @@
 mod candidates;
 mod leads;
 mod overlap;
+mod reconciled;
 mod support;
 mod twin;
 
@@ -19,6 +20,7 @@ pub use self::support::{FAR_BEYOND, LEAST_SHARED, LIFT, REFERENCE_LIFT, SHORT_NU
 use super::Namesakes;
 use crate::master::{Draft, Matches, Shape};
 use crate::profile::Dataset;
+use crate::reconcile::Rules;
 use crate::settings::reaches;
 use crate::table::NO_ROW;
 use crate::{Engine, Result, Settings};
@@ -41,13 +43,14 @@ pub struct Chosen {
     pub shape: Shape,
     /// Why it is no accident, as a sentence.
     pub reason: String,
+    /// In place of equal keys.
+    pub rules: Option<Rules>,
 }
 
 #[derive(Clone)]
-pub struct Given {
-    pub columns: Vec<usize>,
-    pub attributes: Vec<usize>,
-    pub exact: bool,
+pub enum Given {
+    Keys { columns: Vec<usize>, attributes: Vec<usize>, exact: bool },
+    Rules(Rules),
 }
 
 struct Search<'a> {
@@ -75,12 +78,21 @@ pub fn find_join(
     }
     let overlap = Overlap::new(draft, dataset)?;
     let search = Search { engine, draft, dataset, namesakes, settings, overlap, weighed: RefCell::default() };
-    if let Some(Given { columns, attributes, exact }) = given.cloned() {
+    if let Some(Given::Rules(rules)) = given {
+        return Ok((search.reconciled(Some(rules))?, Vec::new()));
+    }
+    if let Some(Given::Keys { columns, attributes, exact }) = given.cloned() {
         let chosen = search.confirm_in(&Candidate { columns, attributes }, exact)?;
         return Ok((Some(Chosen { reason: "It was chosen by a person.".to_owned(), ..chosen }), Vec::new()));
     }
     let chosen = search.propose()?;
     let leads = search.leads(chosen.as_ref());
+    if !namesakes.is_next_batch
+        && chosen.as_ref().is_none_or(|chosen| chosen.shape == Shape::ManyToMany)
+        && let Some(reconciled) = search.reconciled(None)?
+    {
+        return Ok((Some(reconciled), leads));
+    }
     Ok((chosen, leads))
 }
 
@@ -165,6 +177,7 @@ impl Search<'_> {
             matches,
             shape,
             reason: "It is named like the master's key.".to_owned(),
+            rules: None,
         })
     }
 

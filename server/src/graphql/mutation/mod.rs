@@ -4,6 +4,7 @@ mod attributes;
 mod datasets;
 mod edits;
 mod entities;
+mod reconciliations;
 mod surveys;
 mod versions;
 
@@ -24,6 +25,7 @@ pub struct Mutation(
     versions::Versions,
     edits::Edits,
     surveys::Surveys,
+    reconciliations::Reconciliations,
 );
 
 /// Queues the change that `change` makes out of an entity's current master.

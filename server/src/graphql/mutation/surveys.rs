@@ -9,6 +9,7 @@ use crate::graphql::job::Job;
 use crate::graphql::survey::Survey;
 use crate::graphql::upload::Upload;
 use crate::services::{Pick, checked_name};
+use crate::store::SurveyBody;
 
 #[derive(Default)]
 pub struct Surveys;
@@ -17,7 +18,7 @@ pub struct Surveys;
 impl Surveys {
     /// Creates a survey with no files. Names are unique whatever their case.
     async fn create_survey(&self, context: &Context<'_>, name: String) -> Result<Survey> {
-        app(context).store.create_survey(checked_name(&name)?).await.map(Survey)
+        app(context).store.create(checked_name(&name)?).await.map(Survey)
     }
 
     /// Stores files for a survey. Each replaces the one with its path. Hidden files are left out.
@@ -67,6 +68,6 @@ impl Surveys {
 
     /// Deletes a survey with its files and findings. What was adopted from it stays. Gives its id.
     async fn delete_survey(&self, context: &Context<'_>, id: ID) -> Result<ID> {
-        app(context).store.delete_survey(id.parse()?).await.map(|()| id)
+        app(context).store.remove::<SurveyBody>(id.parse()?).await.map(|()| id)
     }
 }

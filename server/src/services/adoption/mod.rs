@@ -28,12 +28,13 @@ pub struct Pick {
 
 impl App {
     pub async fn queue_adoption(&self, id: SurveyId, picks: Vec<Pick>) -> Result<JobDocument> {
-        let survey = self.store.survey(id).await?;
+        let survey = self.store.get::<SurveyBody>(id).await?;
         picked(&self.current_findings(&survey).await?.survey, &picks)?;
         self.queue_for(
             &survey,
             format!("Adopt the survey of {}", survey.name),
             Work::Adopt { survey: id, picks },
+            Vec::new(),
         )
         .await
     }
@@ -52,7 +53,7 @@ impl App {
         id: SurveyId,
         picks: &[Pick],
     ) -> Result<()> {
-        let survey = self.store.survey(id).await?;
+        let survey = self.store.get::<SurveyBody>(id).await?;
         let (findings, body) = (self.current_findings(&survey).await?.survey, &survey.body.0);
         let mut homes = self.homes(&findings, body).await?;
         let mut guests: Vec<(EntityId, Vec<&Entity>)> = Vec::new();
@@ -69,7 +70,7 @@ impl App {
                 Ok(())
             };
             if !body.adopted.contains(&(group.name.clone(), home)) {
-                self.store.change_survey(id, note).await?;
+                self.store.change(id, note).await?;
             }
             match guests.iter_mut().find(|(entity, _)| *entity == home) {
                 Some((_, groups)) => groups.push(group),

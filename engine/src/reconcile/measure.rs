@@ -1,0 +1,214 @@
+//! A condition, worked out for some rows of each side so that trying a pair costs next to nothing.
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::rules::{Condition, Operand, Test};
+use super::{Sides, both};
+use crate::convert::{Chain, Conversion};
+use crate::profile::Dataset;
+use crate::table::{Column, Row};
+use crate::values::number::Plain;
+use crate::values::{KeyForm, Tolerance, canonical, canonical_hashes, date};
+use crate::{Error, Result};
+
+/// Stands for a cell that is empty, or no number or time.
+pub(super) const ABSENT: i128 = i128::MIN;
+/// Amounts have up to 38 digits, which leaves room for 20 before the point.
+const MOST_PLACES: usize = 18;
+/// Edit distance grows with the square of the length, so longer text is compared by its start.
+const COMPARED_CHARS: usize = 200;
+pub(super) const SECOND: i64 = 1_000_000;
+
+pub(super) enum Measure {
+    /// An empty cell has 0.
+    Equal([Vec<u64>; 2]),
+    Near(Near),
+    Similar([Vec<String>; 2], f64),
+}
+
+/// Numbers in units of one decimal place, or times in microseconds.
+pub(super) struct Near {
+    pub values: [Vec<i128>; 2],
+    /// The other reading of each time in the hour that repeats.
+    pub later: [HashMap<Row, i128>; 2],
+    limit: Limit,
+}
+
+enum Limit {
+    Window(i128),
+    Tolerance(Tolerance, usize),
+}
+
+/// What equal means.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// As written, but numbers and dates by value.
+    Key,
+    Canonical,
+}
+
+impl Measure {
+    /// With `rows`, its pairs are of positions among those.
+    pub fn new(condition: &Condition, sides: Sides, rows: [Option<&[Row]>; 2], form: Form) -> Result<Self> {
+        let operands = condition.operands();
+        let cells = |side: usize, as_values| operands[side].cells(sides[side], rows[side], as_values);
+        let numbers = |tolerance: Option<&Tolerance>| {
+            let columns = both(|side| cells(side, true))?;
+            let scale = places(&columns[0])?.max(places(&columns[1])?);
+            let (values, later) = (both(|side| units(&columns[side], scale))?, Default::default());
+            let limit =
+                tolerance.map_or(Limit::Window(0), |tolerance| Limit::Tolerance(tolerance.clone(), scale));
+            Ok::<_, Error>(Self::Near(Near { values, later, limit }))
+        };
+        match &condition.test {
+            Test::Equal if form == Form::Key => {
+                Ok(Self::Equal(both(|side| key_hashes(&cells(side, false)?))?))
+            }
+            Test::Equal => Ok(Self::Equal(both(|side| canonical_hashes(&cells(side, true)?))?)),
+            Test::Within { tolerance } => numbers(Some(tolerance)),
+            Test::Sum { tolerance } => numbers(tolerance.as_ref()),
+            Test::Window { seconds } => {
+                let [(left, ours), (right, theirs)] =
+                    both(|side| instants(operands[side], sides[side], rows[side]))?;
+                let limit = Limit::Window(i128::from(*seconds) * i128::from(SECOND));
+                Ok(Self::Near(Near { values: [left, right], later: [ours, theirs], limit }))
+            }
+            Test::Similar { least } => {
+                let start =
+                    |text: &str| canonical(text, &mut String::new()).chars().take(COMPARED_CHARS).collect();
+                Ok(Self::Similar(both(|side| cells(side, false)?.map_rows(start))?, *least))
+            }
+        }
+    }
+
+    pub fn has(&self, side: usize, row: Row) -> bool {
+        match self {
+            Self::Equal(hashes) => hashes[side][row as usize] != 0,
+            Self::Near(near) => near.values[side][row as usize] != ABSENT,
+            Self::Similar(texts, _) => !texts[side][row as usize].is_empty(),
+        }
+    }
+
+    /// How much of what the test allows a pair uses up, from 0 to 1. There is none if it fails, as empty cells do.
+    #[inline]
+    pub fn distance(&self, [left, right]: [Row; 2]) -> Option<f64> {
+        let (ours, theirs) = (left as usize, right as usize);
+        match self {
+            Self::Equal(hashes) => {
+                (hashes[0][ours] == hashes[1][theirs] && hashes[0][ours] != 0).then_some(0.0)
+            }
+            Self::Near(near) => near.closest([left, right]).and_then(|[a, b]| near.distance(a, b)),
+            Self::Similar(texts, least) => {
+                let (a, b) = (&texts[0][ours], &texts[1][theirs]);
+                let likeness = strsim::normalized_damerau_levenshtein(a, b);
+                (!a.is_empty() && !b.is_empty() && likeness >= *least).then_some(1.0 - likeness)
+            }
+        }
+    }
+}
+
+impl Near {
+    /// The two values of a pair. Of the readings of a time, those that are closest.
+    #[inline]
+    pub fn closest(&self, rows: [Row; 2]) -> Option<[i128; 2]> {
+        let first = [0, 1].map(|side| self.values[side][rows[side] as usize]);
+        if first.contains(&ABSENT) {
+            return None;
+        }
+        match [0, 1].map(|side| self.later[side].get(&rows[side]).copied()) {
+            [None, None] => Some(first),
+            [a, b] => [first[0]]
+                .into_iter()
+                .chain(a)
+                .cartesian_product([first[1]].into_iter().chain(b))
+                .map(<[i128; 2]>::from)
+                .min_by_key(|[a, b]| a.abs_diff(*b)),
+        }
+    }
+
+    #[inline]
+    pub fn distance(&self, a: i128, b: i128) -> Option<f64> {
+        let gap = a.abs_diff(b);
+        let is_allowed = match &self.limit {
+            Limit::Window(most) => gap <= most.unsigned_abs(),
+            Limit::Tolerance(tolerance, scale) => gap == 0 || tolerance.allows_units(a, b, *scale),
+        };
+        is_allowed.then(|| if gap == 0 { 0.0 } else { gap as f64 / self.reach(a.abs().max(b.abs())) as f64 })
+    }
+
+    /// No value further than this from `value` passes.
+    pub fn reach(&self, value: i128) -> i128 {
+        match &self.limit {
+            Limit::Window(most) => *most,
+            Limit::Tolerance(tolerance, scale) => tolerance.reach(value, *scale),
+        }
+    }
+}
+
+/// A cell as keys are compared: as written, but numbers and times by value.
+#[inline]
+pub(super) fn write_key(text: &str, out: &mut String) {
+    KeyForm::Zeros
+        .write(text.strip_suffix('Z').filter(|time| date::instant(time).is_some()).unwrap_or(text), out);
+}
+
+pub(super) fn key_hashes(column: &Column) -> Result<Vec<u64>> {
+    column.map_values(|text, scratch| {
+        write_key(text, scratch);
+        if scratch.is_empty() { 0 } else { xxh3_64(scratch.as_bytes()).max(1) }
+    })
+}
+
+/// The most decimal places that any of its numbers needs.
+pub(super) fn places(column: &Column) -> Result<usize> {
+    let widen = |most: &mut usize, text: &str, _| {
+        *most = Plain::of(text).map_or(0, |it| it.reduced().fraction.len()).max(*most)
+    };
+    Ok(column.fold_values(|| 0, widen)?.into_iter().max().unwrap_or(0).min(MOST_PLACES))
+}
+
+/// A number with more digits than fit is an error, since it would otherwise count as none.
+pub(super) fn units(column: &Column, scale: usize) -> Result<Vec<i128>> {
+    const TOO_LONG: i128 = ABSENT + 1;
+    let read = |text: &str, _: &mut String| {
+        Plain::of(text).map_or(ABSENT, |it| it.reduced().units(scale).unwrap_or(TOO_LONG))
+    };
+    match column.map_values(read)? {
+        all if all.contains(&TOO_LONG) => Err(Error::Limit {
+            what: "a number to compare or add up".into(),
+            limit: format!("38 digits, and {MOST_PLACES} after the point"),
+        }),
+        all => Ok(all),
+    }
+}
+
+/// Each row's time, and the later reading of those that have two. The conversions that end in a time are
+/// not spelled out, since text would lose the second reading.
+pub(super) fn instants(
+    operand: &Operand,
+    dataset: &Dataset,
+    rows: Option<&[Row]>,
+) -> Result<(Vec<i128>, HashMap<Row, i128>)> {
+    let mut steps = operand.conversions.0.clone();
+    let zone = steps.pop_if(|step| matches!(step, Conversion::Zone(_)));
+    let epoch = steps.pop_if(|step| matches!(step, Conversion::Epoch(_)));
+    let cells = Operand { conversions: Chain(steps), ..operand.clone() }.cells(dataset, rows, true)?;
+    let read = |text: &str, _: &mut String| {
+        let (at, is_local) = match &epoch {
+            Some(Conversion::Epoch(epoch)) => (epoch.instant(text)?, epoch.is_local()),
+            _ => date::instant(text)?,
+        };
+        match zone {
+            Some(Conversion::Zone(zone)) if is_local => zone.readings(at),
+            _ => Some([at; 2]),
+        }
+    };
+    let readings = cells.map_values(|text, scratch| read(text, scratch).unwrap_or([i64::MIN; 2]))?;
+    let later =
+        (0..).zip(&readings).filter(|(_, [a, b])| a != b).map(|(row, [_, later])| (row, i128::from(*later)));
+    let first = readings.par_iter().map(|&[at, _]| if at == i64::MIN { ABSENT } else { at.into() });
+    Ok((first.collect(), later.collect()))
+}
