@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import growth, report, survey
+from bench import growth, reconcile, report, survey
 from bench.contest import Contest
-from bench.jobs import JOBS
+from bench.jobs import JOBS, RECONCILIATIONS
 from bench.process import BenchError, python_module, run
 from bench.scenario import EDITS, FRONT_OFFICE, WORKING_COPY
 from bench.server import Measure, time_server
@@ -65,13 +65,20 @@ def parse_options() -> argparse.Namespace:
         metavar="N",
         help="how many datasets are appended to one entity (default: 500)",
     )
+    parser.add_argument(
+        "--baseline-rows",
+        type=at_least(FEWEST_ROWS),
+        default=10_000_000,
+        metavar="N",
+        help="rows of each side of the baseline (default: 10000000)",
+    )
     parser.add_argument("--seed", type=at_least(0), default=1, help="seed of the data (default: 1)")
     parser.add_argument(
         "--runs", type=at_least(1), default=5, help="runs of each contender (default: 5)"
     )
     parser.add_argument(
         "--only",
-        choices=["files", "server", "survey", "growth"],
+        choices=["files", "server", "survey", "growth", "reconcile", "baseline"],
         help="time only one part (default: all)",
     )
     options = parser.parse_args()
@@ -103,6 +110,7 @@ def main() -> None:
     measures: dict[int, list[Measure]] = {}
     surveys: list[survey.Surveyed] = []
     grown: growth.Growth | None = None
+    estimated: reconcile.Estimated | None = None
     try:
         version = run([options.binary, "--version"]).output.strip()
         for rows in options.rows if options.only in (None, "files", "server") else []:
@@ -121,10 +129,18 @@ def main() -> None:
         if options.only in (None, "growth"):
             print(f"Appending {options.datasets:,} datasets", file=sys.stderr)
             grown = growth.time_growth(options.binary, options.datasets, options.seed)
+        for rows in options.rows if options.only in (None, "reconcile") else []:
+            print(f"Reconciling {rows:,} rows", file=sys.stderr)
+            results += reconcile.time_reconciling(options.binary, rows, options.seed, options.runs)
+        if options.only in (None, "baseline"):
+            print(f"Estimating {options.baseline_rows:,} rows", file=sys.stderr)
+            estimated = reconcile.time_baseline(
+                options.binary, options.baseline_rows, options.seed, options.runs
+            )
     except BenchError as error:
         sys.exit(f"bench: {error}")
     if results:
-        results.sort(key=lambda result: JOBS.index(result.job))
+        results.sort(key=lambda result: (JOBS + RECONCILIATIONS).index(result.job))
         print(*report.table(results), "", *report.FILE_NOTES, "", sep="\n")
     if measures:
         print(*report.server_table(measures), "", *report.SERVER_NOTES, "", sep="\n")
@@ -132,6 +148,8 @@ def main() -> None:
         print(*survey.table(surveys), "", sep="\n")
     if grown:
         print(*growth.table(grown), "", sep="\n")
+    if estimated:
+        print(*reconcile.baseline_table(estimated), "", sep="\n")
     print(*report.conditions(version, options.runs, options.seed), sep="\n")
 
 

@@ -51,7 +51,10 @@ class Contest:
         files = [self.folder / file for file in self.job.files]
         if contender != CONVERGE:
             return python_module(f"bench.peers.{self.job.peers[contender]}", out, *files)
-        output: Command = ["--out", out, "--format", "parquet"] if self.job.writes_master else []
+        writes_folder = self.job.writes_master or self.job.writes_tables
+        output: Command = ["--out", out, "--format", "parquet"] if writes_folder else []
+        if self.job.rules:
+            output = [*output, "--rules", self.folder / self.job.rules]
         if self.job.writes_file:
             output = ["--out", out / self.job.writes_file]
         return [self.binary, *self.job.name.split(), *files, *output, "--json"]

@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass
 
-from bench.scenario import EDITS, FEEDS, FRONT_OFFICE, NEXT_FRONT_OFFICE, RISK, WORKING_COPY
+from bench.scenario import (
+    ACQUIRER,
+    EDITS,
+    FEEDS,
+    FRONT_OFFICE,
+    GATEWAY,
+    NEXT_FRONT_OFFICE,
+    RISK,
+    RULES,
+    WORKING_COPY,
+)
 
 
 @dataclass(frozen=True)
@@ -14,6 +24,8 @@ class Job:
     # Each peer's label, and its module in bench.peers.
     peers: dict[str, str]
     writes_master: bool = False
+    writes_tables: bool = False
+    rules: str | None = None
     # The name of the one file that it writes.
     writes_file: str | None = None
     # Another of Converge's own jobs, which takes turns with it as a yardstick.
@@ -61,4 +73,15 @@ JOBS = (
         writes_file="working.csv",
         beside=COMPARE,
     ),
+)
+RECONCILIATIONS = tuple(
+    Job(
+        "reconcile",
+        title,
+        (GATEWAY, ACQUIRER),
+        {"DuckDB, told": "reconcile_duckdb_told"},
+        writes_tables=True,
+        rules=rules,
+    )
+    for title, rules in (("Reconcile by given rules", RULES), ("Find rules and reconcile", None))
 )

@@ -11,6 +11,11 @@ NEXT_FRONT_OFFICE = "front_office_next.csv"
 WORKING_COPY = "front_office_corrected.csv"
 EDITS = "edits.json"
 
+# Two systems that share no key, and the rules that pair their rows.
+GATEWAY = "gateway.csv"
+ACQUIRER = "acquirer.csv"
+RULES = "rules.json"
+
 # The right answer to each job, by the job's name.
 TRUTH = "truth.json"
 

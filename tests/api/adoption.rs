@@ -177,3 +177,17 @@ fn load_with_no_entity_surveys_a_folder_and_later_sends_only_what_changed() {
         .unwrap();
     assert_mentions(&String::from_utf8_lossy(&single.stderr), &["--entity"]);
 }
+
+#[test]
+fn of_slices_that_arrive_together_the_largest_wins_and_a_later_arrival_outdates_them() {
+    let slice = |rows, amount| trades("TradeId,Book,Amount", rows).replace("7919.01", amount);
+    let survey =
+        Survey::of(shared(), &[("all.csv", slice(0..60, "7919.01")), ("part.csv", slice(0..50, "1.01"))]);
+    let amount = r#"recordsByKey(keys: [["TRD410007"]]) { value(attribute: "Amount") }"#;
+    survey.adopt();
+    assert_eq!(survey.adopted(amount), "7919.01");
+    survey.add(&[("next.csv", slice(0..70, "2.01")), ("next-part.csv", slice(0..40, "3.01"))]).data();
+    survey.run();
+    survey.adopt();
+    assert_eq!(survey.adopted(amount), "2.01");
+}

@@ -19,6 +19,7 @@ mod harness;
 mod load;
 mod operations;
 mod reasons;
+mod reconciliations;
 mod record_edits;
 mod records;
 mod relationships;

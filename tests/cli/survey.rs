@@ -233,7 +233,14 @@ fn the_page_and_the_workbook_keep_names_as_text() {
 
 #[test]
 fn the_samples_give_their_five_entities_and_their_relationships() {
-    let survey = Sandbox::with(&[]).json(&format!("survey {}", project().join("samples").display()));
+    let sandbox = Sandbox::with(&[]);
+    for folder in ["pnl", "products", "reference-data", "settlements", "trades", "trades-next-month"] {
+        for file in std::fs::read_dir(project().join("samples").join(folder)).unwrap().map(Result::unwrap) {
+            let name = format!("samples/{folder}/{}", file.file_name().display());
+            sandbox.write(&name, std::fs::read(file.path()).unwrap());
+        }
+    }
+    let survey = sandbox.json("survey samples");
     let names = survey["entities"].as_array().unwrap().iter().map(|entity| entity["name"].as_str().unwrap());
     assert_eq!(names.sorted().collect_vec(), ["Pnl", "Products", "Reference Data", "Settlements", "Trades"]);
     let ends = |found: &Value| ["from", "to"].map(|end| found[end].as_str().unwrap()).join(" to ");
@@ -332,4 +339,18 @@ fn find_lists_the_columns_that_have_a_header_or_a_value() {
     let hit = json!({"kind": "VALUE", "file": "front.csv", "column": "TradeId", "rows": 1, "firstRow": 3});
     assert_eq!(sandbox.json("survey feeds --find trd410014")["hits"], json!([hit]));
     assert_eq!(sandbox.json("survey feeds --find val")["hits"][0]["column"], "Value");
+}
+
+#[test]
+fn a_feed_is_not_joined_on_a_reference_that_only_happens_to_be_unique_in_it() {
+    let settlements = |rows: Vec<usize>| {
+        feed("SettlementId,TradeId,Amount", rows, |row| {
+            format!("STL{},TRD{},{}.50", 900_000 + row, 410_000 + row % 100 * 7, row * 7919 % 10_007)
+        })
+    };
+    let sandbox = estate(&[
+        ("a.csv", settlements((0..90).collect())),
+        ("b.csv", settlements((0..60).chain(160..170).collect())),
+    ]);
+    assert_eq!(sandbox.json("survey feeds")["entities"][0]["records"], 100);
 }

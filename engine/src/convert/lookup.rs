@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Convert;
 use crate::profile::Dataset;
+use crate::read::ReadOptions;
 use crate::wording::{count, excerpt, number};
 use crate::{Engine, Error, Result, Settings};
 
@@ -60,11 +61,19 @@ impl Lookup {
         Ok(Self { values: Arc::new(values), ..Self::default() })
     }
 
+    /// A table of codes gives no sign of its header. That one of its columns is named says that it has one.
+    pub fn reading(from: Option<&str>) -> ReadOptions {
+        ReadOptions {
+            header: from.filter(|name| !name.starts_with('#')).map(|_| true),
+            ..ReadOptions::default()
+        }
+    }
+
     /// Reads its table, whose path starts at the folder of the file `beside` it.
     pub fn load(&mut self, engine: &Engine, beside: &Path, settings: &Settings) -> Result<()> {
         if let Some(Table { file, from, to }) = self.table.take() {
-            let dataset =
-                engine.dataset(&beside.with_file_name("").join(file), &Default::default(), settings)?;
+            let path = beside.with_file_name("").join(file);
+            let dataset = engine.dataset(&path, &Self::reading(Some(&from)), settings)?;
             let mut read = Arc::unwrap_or_clone(Self::of(&dataset, &from, &to)?.values);
             read.extend(Arc::unwrap_or_clone(std::mem::take(&mut self.values)));
             self.values = Arc::new(read);

@@ -105,6 +105,9 @@ impl Engine {
             let mut draft = ground.settled.draft.clone().listing(&recipe.attributes);
             let (steps, mut problems) = self.ready(&draft, steps, alternatives.keys, settings)?;
             let (mut accounts, mut lookups, mut order) = (Vec::new(), ground.lookups.clone(), Vec::new());
+            // The order of a batch that nobody has looked at says nothing about which export is the later.
+            let followed = steps.iter().take_while(|step| matches!(step.1, Plan::Follow(_))).count();
+            let older = if alternatives.sets_aside { draft.members.len() + followed } else { usize::MAX };
             let mut waiting = steps.into_iter().enumerate().collect_vec();
             for _ in 0..MOST_TRIES {
                 let before = order.len();
@@ -118,7 +121,9 @@ impl Engine {
                     }
                     draft.add(dataset, entry, joined)?;
                     lookups.push(lookups_of_last(&draft, &account.findings)?.into());
-                    place_in_priority(&mut recipe.priority, &draft, account.supersedes);
+                    account.supersedes.take_if(|twin| *twin >= older);
+                    let outdated = account.supersedes.map_or(0..0, |twin| twin..older);
+                    place_in_priority(&mut recipe.priority, &draft, outdated);
                     problems.append(&mut account.problems);
                     accounts.push(account);
                     order.push(position);
@@ -190,8 +195,8 @@ impl Engine {
     }
 }
 
-/// The newest member goes last, or else ahead of the one that it supersedes and of that one's other exports.
-fn place_in_priority(priority: &mut Vec<String>, draft: &Draft, supersedes: Option<usize>) {
+/// The newest member goes last, or else ahead of the other exports of its file among those that it outdates.
+fn place_in_priority(priority: &mut Vec<String>, draft: &Draft, outdates: std::ops::Range<usize>) {
     let Some(newest) = draft.members.last().filter(|member| !priority.contains(&member.recipe.name)) else {
         return;
     };
@@ -199,7 +204,7 @@ fn place_in_priority(priority: &mut Vec<String>, draft: &Draft, supersedes: Opti
         entry.columns.iter().map(|column| names::folded(&column.id)).sorted().collect_vec()
     };
     let (own, earlier) =
-        (headers(&newest.recipe), draft.members.iter().skip(supersedes.unwrap_or(usize::MAX)));
+        (headers(&newest.recipe), draft.members.iter().take(outdates.end).skip(outdates.start));
     let outdated =
         earlier.filter(|member| member.recipe.columns.len() == own.len() && headers(&member.recipe) == own);
     let outdated: foldhash::HashSet<&String> = outdated.map(|member| &member.recipe.name).collect();

@@ -39,7 +39,9 @@ pub(super) fn find(scene: &Scene, findings: &[Finding]) -> Result<Vec<(usize, Ch
 /// With the attribute that the column then fills.
 fn chain_of(scene: &Scene, column: usize, free: &[usize]) -> Result<Option<(usize, Chain)>> {
     let (values, rows) = (&scene.dataset.columns[column].values, &scene.sample.rows);
-    let cells = values.keyed().take(&rows[..rows.len().min(GLANCED)])?.to_strings()?;
+    // Spread out, since the first rows of a sorted file can all have one value.
+    let step = rows.len().div_ceil(GLANCED).max(1);
+    let cells = values.keyed().take(&rows.iter().copied().step_by(step).collect_vec())?.to_strings()?;
     let filled = cells.iter().filter(|text| !text.is_empty()).cloned().collect_vec();
     for chain in lossless(&filled) {
         let hash =
@@ -48,7 +50,7 @@ fn chain_of(scene: &Scene, column: usize, free: &[usize]) -> Result<Option<(usiz
         let is_alike = |&&attribute: &&usize| {
             let agreeing = hashes
                 .iter()
-                .zip(&scene.sample.attributes[attribute].hashes)
+                .zip(scene.sample.attributes[attribute].hashes.iter().step_by(step))
                 .filter(|(a, b)| a == b && **a != 0);
             agreeing.clone().count() * 2 > filled.len() && !agreeing.map(|(hash, _)| hash).all_equal()
         };

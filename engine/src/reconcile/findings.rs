@@ -32,8 +32,9 @@ pub(super) fn of_pass(done: &Reconciliation, position: usize) -> Result<Vec<Find
     let finding = |claim, evidence| Finding { claim, evidence, differing: 0 };
     if let Some((_, likeness)) = done.likenesses.iter().find(|(pass, _)| *pass == position) {
         let compared = likeness.compared().into_iter().enumerate().map(|(rank, columns)| {
-            let [ours, theirs] = [0, 1].map(|side| {
-                list(done.sides[side].names(&columns[side]).iter().map(|name| format!("`{name}`")))
+            let [ours, theirs] = [0, 1].map(|side| match columns[side].len() {
+                4.. => format!("the text of {} together", count(columns[side].len(), "column")),
+                _ => list(done.sides[side].names(&columns[side]).iter().map(|name| format!("`{name}`"))),
             });
             finding(
                 format!("{ours} is like {theirs}"),
@@ -53,7 +54,8 @@ pub(super) fn of_pass(done: &Reconciliation, position: usize) -> Result<Vec<Find
         };
         Ok(finding(
             condition.words(),
-            evidence.unwrap_or_else(|| count(total, "pair")) + &examples(done, condition),
+            evidence.unwrap_or_else(|| format!("holds in {}", count(total, "pair")))
+                + &examples(done, condition),
         ))
     };
     done.rules.passes[position].conditions.iter().map(one).collect()

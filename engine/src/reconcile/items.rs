@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::decisions::{Decisions, Remark, RowId, Signature, Status, Subject};
 use super::fields::Field;
 use super::measure::{Form, Measure, places};
-use super::rules::Condition;
+use super::rules::{Condition, Test};
 use super::{Pair, Progress, Reason, Reconciliation, nearest, oriented};
 use crate::Result;
 use crate::table::{NO_ROW, Row};
@@ -41,13 +41,12 @@ pub struct Item {
     pub nearest: Row,
 }
 
-/// A condition or field that does not hold.
+/// A condition or field, and its values in two rows.
 #[derive(Clone, Debug)]
 pub struct Difference {
     pub claim: String,
     /// The positions of its columns on each side.
     pub columns: [Vec<usize>; 2],
-    /// Before any conversion. For a sum, the totals.
     pub values: [String; 2],
 }
 
@@ -153,7 +152,7 @@ impl Reconciliation {
         Ok(failing)
     }
 
-    /// In a pair, or between an unmatched row and its nearest miss.
+    /// In a pair, or between an unmatched row and its nearest miss. Values are not converted, and a sum has its totals.
     pub fn differences(&self, item: Item) -> Result<Vec<Difference>> {
         let describe = |condition: &Condition, rows: [Row; 2]| -> Result<Difference> {
             let columns = super::both(|side| condition.operands()[side].positions(&self.sides[side]))?;
@@ -185,6 +184,29 @@ impl Reconciliation {
             Ok(difference)
         };
         self.differing(item.rows).map(field).collect()
+    }
+
+    /// Each condition and field that converts a value, with what it makes of a pair or a near miss.
+    pub fn conversions(&self, item: Item) -> Result<Vec<Difference>> {
+        let rows = item.miss().unwrap_or(item.rows);
+        let conditions = match item.pair.and_then(|pair| pair.pass) {
+            Some(pass) => {
+                self.rules.passes[usize::from(pass)].conditions.iter().chain(&self.rules.fields).collect()
+            }
+            None => nearest::compared(&self.rules),
+        };
+        let converts = |condition: &&Condition| {
+            !rows.contains(&NO_ROW) && condition.operands().iter().any(|it| !it.conversions.is_empty())
+        };
+        let convert = |condition: &Condition| {
+            let (operands, is_equal) = (condition.operands(), condition.test == Test::Equal);
+            let value = |side: usize| {
+                operands[side].cells(&self.sides[side], Some(&[rows[side]]), !is_equal)?.cell(0)
+            };
+            let columns = super::both(|side| operands[side].positions(&self.sides[side]))?;
+            Ok(Difference { claim: condition.words(), columns, values: super::both(value)? })
+        };
+        conditions.into_iter().filter(converts).map(convert).collect()
     }
 
     /// Why similar text speaks for or against a pair or a near miss.

@@ -53,6 +53,26 @@ pub(super) enum Form {
 impl Measure {
     /// With `rows`, its pairs are of positions among those.
     pub fn new(condition: &Condition, sides: Sides, rows: [Option<&[Row]>; 2], form: Form) -> Result<Self> {
+        let measure = Self::unchecked(condition, sides, rows, form)?;
+        let Self::Near(near) = &measure else { return Ok(measure) };
+        for side in
+            (0..2).filter(|&side| rows[side].is_none() && near.values[side].iter().all(|&it| it == ABSENT))
+        {
+            let operand = condition.operands()[side];
+            if operand.positions(sides[side])?.iter().any(|&it| sides[side].columns[it].statistics.filled > 0)
+            {
+                let wanted = if matches!(condition.test, Test::Window { .. }) { "time" } else { "number" };
+                return Err(Error::Rules(format!(
+                    "no cell of {} in {} is a {wanted}. Give it a conversion that makes one, or choose another test",
+                    operand.name(),
+                    sides[side].label()
+                )));
+            }
+        }
+        Ok(measure)
+    }
+
+    fn unchecked(condition: &Condition, sides: Sides, rows: [Option<&[Row]>; 2], form: Form) -> Result<Self> {
         let operands = condition.operands();
         let cells = |side: usize, as_values| operands[side].cells(sides[side], rows[side], as_values);
         let numbers = |tolerance: Option<&Tolerance>| {

@@ -271,9 +271,8 @@ impl Condition {
             {
                 format!("{} is {left} {}", self.right.name(), self.right.conversions.words())
             }
-            Test::Equal => format!("{left} is {right}"),
+            Test::Equal | Test::Window { seconds: 0 } => format!("{left} is {right}"),
             Test::Within { tolerance } => format!("{left} is within {tolerance} of {right}"),
-            Test::Window { seconds: 0 } => format!("{left} is the same time as {right}"),
             Test::Window { seconds } => {
                 format!("{left} is within {} of {right}", duration((*seconds).into()))
             }

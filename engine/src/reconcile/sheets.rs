@@ -36,11 +36,32 @@ impl List {
 
 impl Reconciliation {
     /// Only the row numbers of the pairs, and the pass that made each.
-    pub fn pairs_sheet(&self) -> Sheet {
+    pub fn pairs_sheet(&self, store: &Arc<Store>) -> Result<Sheet> {
         let rows = |side: usize| self.pairs.iter().map(|pair| pair.rows[side]).collect();
         let passes = self.pairs.iter().map(|pair| pair.pass.map_or(NO_ROW, u32::from)).collect();
         let fields = [("leftRow", rows(0)), ("rightRow", rows(1)), ("pass", passes)];
-        Sheet::new("pairs", fields.map(|(name, rows)| Field::rows(name, rows, self.pairs.len())))
+        let mut fields = Vec::from(fields.map(|(name, rows)| Field::rows(name, rows, self.pairs.len())));
+        fields.extend(self.confidences(store, self.pairs.len(), |place| self.pairs[place].confidence)?);
+        Ok(Sheet::new("pairs", fields))
+    }
+
+    /// There is no such field unless similar text pairs rows.
+    fn confidences(
+        &self,
+        store: &Arc<Store>,
+        rows: usize,
+        of: impl Fn(usize) -> f32 + Sync,
+    ) -> Result<Option<Field>> {
+        let field = || {
+            let cells = Column::generate(store, rows, |place, out| _ = write!(out, "{:.3}", of(place)))?;
+            Ok(Field::typed(
+                "confidence",
+                cells,
+                BaseType::Decimal,
+                Extent { digits: 1, scale: 3, ..Extent::default() },
+            ))
+        };
+        (!self.likenesses.is_empty()).then(field).transpose()
     }
 
     /// With `tracking` as of a day, breaks and unmatched rows have their status, note and age.
@@ -112,17 +133,9 @@ impl Reconciliation {
         })?;
         let mut fields =
             vec![Field::text("pass", Column::from_texts(store, passes)?), Field::text("differs", differs)];
-        if !self.likenesses.is_empty() {
-            let confidence = Column::generate(store, items.len(), |place, out| {
-                let _ = write!(out, "{:.3}", items[place].pair.map_or(1.0, |pair| pair.confidence));
-            })?;
-            fields.push(Field::typed(
-                "confidence",
-                confidence,
-                BaseType::Decimal,
-                Extent { digits: 1, scale: 3, ..Extent::default() },
-            ));
-        }
+        fields.extend(self.confidences(store, items.len(), |place| {
+            items[place].pair.map_or(1.0, |pair| pair.confidence)
+        })?);
         if list == List::Review {
             let doubt = |item: &Item| match item.pair {
                 _ if item.is_suggestion => "suggested",

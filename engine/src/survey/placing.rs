@@ -11,6 +11,7 @@ use super::ledger::{Fit, Handle, Ledger, key_of};
 use crate::names::has_word;
 use crate::profile::{Role, is_named_as_id};
 use crate::propose::{FAR_BEYOND, LEAST_SHARED, LIFT, SURPRISING, Trial};
+use crate::table::Row;
 use crate::wording::{list, percent};
 use crate::{Engine, Result, Settings};
 
@@ -195,6 +196,20 @@ impl Arrival<'_> {
             found.is_witness && !copies_key(found.column) && !is_calendar(&digest.columns[found.column])
         });
         let witnesses = witnesses.copied().collect();
+        // Two settlements of one trade agree on that trade, and their own keys say that they are two.
+        let is_other_record = |found: &Agreement| {
+            let differ = |&(row, record): &(usize, Row)| {
+                let both = [self.hashes[found.column][row], ledger.attributes[found.attribute].value(record)];
+                both[0] != both[1] && !both.contains(&0)
+            };
+            found.is_witness
+                && ledger.key() == [found.attribute]
+                && digest.columns[found.column].identifies
+                && pairs.iter().any(differ)
+        };
+        if agreements.iter().any(is_other_record) {
+            return None;
+        }
         let visit = Visit { way: &way, ledger, handle, overlap, agreements, witnesses, has_twin };
         let is_direct = handle.is_key && (has_twin || digest.key.iter().all(|part| way.contains(part)));
         if !(if is_direct { self.shares_key(&visit) } else { self.is_keyed_otherwise(&visit) }) {

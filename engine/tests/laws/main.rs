@@ -11,6 +11,7 @@ mod nothing_invented;
 mod nothing_lost;
 mod outcome;
 mod recipe_decides;
+mod reconciliation;
 mod same_proposal;
 mod stale_recipe;
 mod survey;

@@ -1,6 +1,7 @@
 //! `converge estimate` and `converge reconcile`
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use converge_engine::Settings;
 use converge_engine::export::Folder;
@@ -10,6 +11,7 @@ use converge_engine::reconcile::{
 };
 use converge_engine::wording::{count, list, number};
 use itertools::Itertools;
+use serde_json::json;
 
 use super::decide::DecisionFlags;
 use super::reading::ReadingFlags;
@@ -90,15 +92,19 @@ impl Estimate {
 
 pub fn estimate(context: &Context, arguments: &Estimate) -> Result<super::Outcome> {
     let settings = context.options.settings(&Settings::default())?;
+    let start = Instant::now();
     let sides = arguments.read(context, &settings)?;
+    let reading = start.elapsed().as_secs_f64();
     let baseline = arguments.baseline(context, &sides, &settings)?;
+    let mut timed = serde_json::to_value(&baseline)?;
+    timed["seconds"] = json!({"reading": reading, "baseline": start.elapsed().as_secs_f64() - reading});
     let files = sides.iter().map(|side| &side.file);
     arguments
         .reading
         .stage_rejects(&context.engine, files, &[&context.config], None)?
         .map(|it| it.publish(None))
         .transpose()?;
-    context.outcome(&baseline, || {
+    context.outcome(&timed, || {
         let mut report = Report::default();
         describe_baseline(&mut report, &baseline);
         report
@@ -123,7 +129,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<super::Outcome> {
         let sheets = lists.map(|list| {
             engine.run(|| done.sheet(engine.store(), list, tracking.as_ref().map(|it| (it, today))))
         });
-        let sheets: Vec<_> = [Ok(done.pairs_sheet())].into_iter().chain(sheets).try_collect()?;
+        let sheets: Vec<_> = [done.pairs_sheet(engine.store())].into_iter().chain(sheets).try_collect()?;
         written = engine.export(&sheets, arguments.format.into(), folder)?;
         folder.write("rules.json", (serde_json::to_string_pretty(&done.rules)? + "\n").as_bytes())?;
         written.push("rules.json".to_owned());

@@ -97,18 +97,13 @@ impl Item {
     /// does, that row has paired with a closer one, or a person has undone the pair.
     #[graphql(complexity = 50)]
     async fn differences(&self, context: &Context<'_>) -> Result<Vec<Difference>> {
-        let difference =
-            |reconcile::Difference {
-                 claim,
-                 columns: [left_columns, right_columns],
-                 values: [left, right],
-             }| Difference { claim, left_columns, right_columns, left, right };
-        Ok(app(context)
-            .read_engine
-            .run(|| self.reconciled.done.differences(self.item))?
-            .into_iter()
-            .map(difference)
-            .collect())
+        Ok(described(app(context).read_engine.run(|| self.reconciled.done.differences(self.item))?))
+    }
+
+    /// The conditions and fields that convert a value, with what they make of these rows or of the nearest miss.
+    #[graphql(complexity = 50)]
+    async fn conversions(&self, context: &Context<'_>) -> Result<Vec<Difference>> {
+        Ok(described(app(context).read_engine.run(|| self.reconciled.done.conversions(self.item))?))
     }
 
     /// Of a break or an unmatched row.
@@ -140,6 +135,14 @@ impl Item {
     async fn age(&self) -> Option<i64> {
         self.first_seen().map(|since| (Utc::now().date_naive() - since).num_days().max(0))
     }
+}
+
+fn described(all: Vec<reconcile::Difference>) -> Vec<Difference> {
+    let one =
+        |reconcile::Difference { claim, columns: [left_columns, right_columns], values: [left, right] }| {
+            Difference { claim, left_columns, right_columns, left, right }
+        };
+    all.into_iter().map(one).collect()
 }
 
 pub struct ItemRow<'a> {
@@ -179,7 +182,7 @@ impl ItemRow<'_> {
     }
 }
 
-/// A condition or a field that does not hold.
+/// A condition or a field, and its values in two rows.
 #[derive(SimpleObject)]
 pub struct Difference {
     /// What should hold, in words. Names stand in backticks.
@@ -188,7 +191,7 @@ pub struct Difference {
     left_columns: Vec<usize>,
     /// Those of its right ones.
     right_columns: Vec<usize>,
-    /// The left value before any conversion or, for a sum, the left total.
+    /// The left value. Among `differences` it is not converted, and for a sum it is the total.
     left: String,
     /// The right one.
     right: String,

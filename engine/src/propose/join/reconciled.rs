@@ -20,7 +20,17 @@ impl Search<'_> {
             let mut steps = condition.operands().into_iter().flat_map(|operand| &operand.conversions.0);
             condition.test != Test::Equal || steps.any(|step| !matches!(step, Conversion::Simplify(_)))
         };
+        // Codes that each have their own prefix are two numberings, however well they meet.
+        let cuts_both = |condition: &Condition| {
+            condition.operands().iter().all(|operand| {
+                matches!(
+                    operand.conversions.0[..],
+                    [Conversion::Strip(_) | Conversion::Digits(_) | Conversion::Split(_), ..]
+                )
+            })
+        };
         let is_sound = conditions.iter().any(says_more)
+            && !conditions.iter().any(cuts_both)
             && matches.keys * 2 >= self.draft.records.min(self.dataset.rows()) as u64;
         if given.is_none() && !is_sound {
             return Ok(None);

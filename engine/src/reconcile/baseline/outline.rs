@@ -16,6 +16,8 @@ use crate::{Error, Result, Settings, names};
 const MOST_COLUMNS: usize = 200;
 const MOST_KEYS: usize = 2;
 const MOST_PARTS: usize = 4;
+/// Up to here, it costs little to sample the amounts and times too.
+const FEW_ROWS: u64 = 250_000;
 /// Columns correspond if this share of the smaller one's values are in the other.
 const LEAST_OVERLAP: f64 = 0.1;
 /// Columns tell rows apart together if they could take this many times more values than there are rows.
@@ -37,7 +39,7 @@ struct Trait {
     is_unique: bool,
     /// Whether any other numbering or calendar would have its values too.
     is_common: bool,
-    /// There is none of a column with many amounts or times. Only its name can speak for it.
+    /// There is none of a large table's amounts or times. Only its name can speak for it.
     values: Option<Lowest>,
 }
 
@@ -84,14 +86,15 @@ impl Lowest {
 impl Trait {
     fn of(column: &TypedColumn, settings: &Settings) -> Result<Self> {
         let (seen, cells) = (&column.statistics, column.values.keyed());
-        let is_number = column.values.matches_as == BaseType::Decimal;
+        let is_whole = column.values.matches_as == BaseType::Decimal && column.values.extent.scale == 0;
         let add = |(lowest, scratch): &mut (Lowest, String), text: &str, _| {
             scratch.clear();
             KeyForm::Zeros.write(text, scratch);
             lowest.add(xxh3_64(scratch.as_bytes()));
         };
-        let is_sampled =
-            cells.dictionary().is_some() || matches!(column.role, Role::Identifier | Role::FreeText);
+        let is_sampled = cells.dictionary().is_some()
+            || seen.filled <= FEW_ROWS
+            || matches!(column.role, Role::Identifier | Role::FreeText);
         let parts = is_sampled.then(|| cells.fold_values(Default::default, add)).transpose()?;
         Ok(Self {
             id: column.id.clone(),
@@ -99,7 +102,7 @@ impl Trait {
             role: column.role,
             distinct: seen.distinct,
             is_unique: seen.is_key_like() && seen.filled > seen.empty,
-            is_common: column.role == Role::Date || (is_number && seen.lengths.0 < SHORT_NUMBER),
+            is_common: column.role == Role::Date || (is_whole && seen.lengths.0 < SHORT_NUMBER),
             values: parts
                 .map(|parts| parts.into_iter().map(|part| part.0).fold(Lowest::default(), Lowest::with)),
         })

@@ -261,13 +261,13 @@ impl Search<'_> {
     }
 
     /// Each sampled row's time, with the other times that it could meet.
-    fn sampled<'t>(
+    fn sampled<'t, T>(
         &self,
         blocks: &Blocks,
         side: usize,
         times: &'t [Vec<i64>],
-        time: impl Fn(Row) -> Option<i64>,
-    ) -> Vec<Option<(i64, &'t [i64])>> {
+        time: impl Fn(Row) -> Option<T>,
+    ) -> Vec<Option<(T, &'t [i64])>> {
         self.samples[side]
             .iter()
             .zip(&blocks.of_sample[side])
@@ -279,11 +279,17 @@ impl Search<'_> {
     pub fn window(&self, timing: &Timing, blocks: &Blocks, clocks: &Clocks) -> Condition {
         let (near, own) = (timing.near, [0, 1].map(|side| &clocks.all[side][timing.clocks[side]].0));
         let zones = zones(own, &timing.seeds);
-        let time = |side: usize, row: Row| in_zone(zones[side], clocks.time(timing.clocks, side, row)?);
-        let times = ordered(blocks, 1 - near, |row| time(1 - near, row));
+        let readings = |side: usize, row: Row| {
+            let at = clocks.time(timing.clocks, side, row)?;
+            zones[side].map_or(Some([at; 2]), |zone| zone.readings(at))
+        };
+        let times = ordered(blocks, 1 - near, |row| readings(1 - near, row).into_iter().flatten().dedup());
         let [found, rivals] = [(near, 0), (1 - near, 1)].map(|(side, skipped)| {
-            let sampled = self.sampled(blocks, side, &times, |row| time(side, row));
-            sampled.iter().map(|own| own.and_then(|(at, times)| gap(times, at, skipped))).collect_vec()
+            let closest = |(at, times): ([i64; 2], _)| {
+                at.into_iter().filter_map(|at| gap(times, at, skipped)).min_by_key(|gap| gap.abs())
+            };
+            let sampled = self.sampled(blocks, side, &times, |row| readings(side, row));
+            sampled.into_iter().map(|own| own.and_then(closest)).collect_vec()
         });
         let [linked, contested] =
             [&found, &rivals].map(|gaps| move |seconds: u32| share_within(gaps, seconds.into()));
@@ -318,11 +324,15 @@ impl Search<'_> {
     }
 }
 
-fn ordered(blocks: &Blocks, side: usize, time: impl Fn(Row) -> Option<i64> + Sync) -> Vec<Vec<i64>> {
+fn ordered<T: IntoIterator<Item = i64>>(
+    blocks: &Blocks,
+    side: usize,
+    times: impl Fn(Row) -> T + Sync,
+) -> Vec<Vec<i64>> {
     blocks
         .rows
         .par_iter()
-        .map(|rows| rows[side].iter().filter_map(|&row| time(row)).sorted_unstable().collect())
+        .map(|rows| rows[side].iter().flat_map(|&row| times(row)).sorted_unstable().collect())
         .collect()
 }
 

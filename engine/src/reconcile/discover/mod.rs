@@ -25,8 +25,6 @@ use crate::{Engine, Result, Settings, sample};
 const SAMPLED: usize = 1_000;
 /// The columns of a wider table that are looked at.
 const MOST_COLUMNS: usize = 300;
-/// Once firmer rules have had their turn, similar text must be this sure to pair what they left.
-const SURE_AFTER_KEYS: f64 = 0.9;
 /// Leftovers beyond this are not tried by similar text unasked, since that takes long.
 const MOST_LEFT_OVER: usize = 50_000;
 
@@ -74,7 +72,7 @@ pub(super) fn passes(
         _ => None,
     };
     if let Some(likeness) = by_likeness {
-        add_likeness(likeness, Alike::default(), &mut rules, &mut progress);
+        add_likeness(likeness, &mut rules, &mut progress);
     } else if let Some(key) = key {
         let (pairing, sum) = search.shape(&key)?;
         rules.fields.extend(sum);
@@ -88,18 +86,20 @@ pub(super) fn passes(
         }
         let is_few =
             |side: usize| progress.open(side, false).len() <= MOST_LEFT_OVER && has_names(sides[side]);
-        if by_text && pairing.many().is_none() && is_few(0) && is_few(1) {
-            let alike = Alike { least: SURE_AFTER_KEYS, ..Alike::default() };
-            if let Some(likeness) = Likeness::learn(&alike, Some(pairing), sides, &progress)? {
-                add_likeness(likeness, alike, &mut rules, &mut progress);
-            }
+        if by_text
+            && pairing.many().is_none()
+            && is_few(0)
+            && is_few(1)
+            && let Some(likeness) = Likeness::learn(&Alike::default(), Some(pairing), sides, &progress)?
+        {
+            add_likeness(likeness, &mut rules, &mut progress);
         }
     }
     Ok((rules, progress))
 }
 
-fn add_likeness(likeness: Likeness, alike: Alike, rules: &mut Rules, progress: &mut Progress) {
-    let (number, known) = (rules.passes.len(), progress.pairs.len());
+fn add_likeness(likeness: Likeness, rules: &mut Rules, progress: &mut Progress) {
+    let (number, known, alike) = (rules.passes.len(), progress.pairs.len(), Alike::default());
     likeness.pair(number, alike.least, progress);
     if progress.pairs.len() > known || (number > 0 && !progress.suggested.is_empty()) {
         rules.passes.push(Pass { pairing: likeness.pairing(), alike: Some(alike), ..Pass::default() });

@@ -32,6 +32,7 @@ pub(super) const MOST_SHARED: f64 = 0.3;
 const TIE: f64 = 0.03;
 /// A key that links fewer of a side's rows than this is more likely an accident.
 const LEAST_LINKED: f64 = 0.03;
+const LINKED_BY_AMOUNT: f64 = 0.5;
 /// Combinations that leave more rows than this to each key are tried only if no other serves.
 const FEW_ROWS: f64 = 50.0;
 
@@ -217,7 +218,10 @@ impl Search<'_> {
         let near = (0..2)
             .filter(|&near| own[1 - near] <= MOST_SHARED)
             .max_by(|&a, &b| score(a).total_cmp(&score(b)));
-        if let Some(near) = near.filter(|&near| !parts.is_empty() && score(near) >= LEAST_LINKED)
+        // Any two price lists have some prices in common.
+        let least =
+            if parts.iter().all(|lead| self.is_amount(lead)) { LINKED_BY_AMOUNT } else { LEAST_LINKED };
+        if let Some(near) = near.filter(|&near| !parts.is_empty() && score(near) >= least)
             && self.is_borne_out(&parts, &blocks, near, all)?
         {
             attempts.push(Attempt { leads: parts, timing: None, score: score(near), shared });
@@ -307,7 +311,18 @@ impl Search<'_> {
     /// Whether any other numbering or calendar would have its values too.
     fn is_common(&self, lead: &Lead, side: usize) -> bool {
         let column = self.column(lead, side);
+        let is_short = |text: &String| {
+            let digits = lead.operands[side].conversions.of_text(text).unwrap_or_default();
+            digits.trim_start_matches('0').len() < SHORT_NUMBER
+                && digits.bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let is_cut = matches!(
+            lead.operands[side].conversions.0[..],
+            [Conversion::Strip(_) | Conversion::Digits(_) | Conversion::Split(_)]
+        );
         column.role == Role::Date
+            || (is_cut
+                && self.values(side, lead.columns[side], 32).is_ok_and(|values| values.iter().all(is_short)))
             || (column.values.matches_as == BaseType::Decimal
                 && column.values.extent.scale == 0
                 && column.statistics.lengths.1 < SHORT_NUMBER)

@@ -15,6 +15,8 @@ use super::tokens::fold;
 const PAIRS_EXAMINED: usize = 1000;
 /// What this share of the known pairs show is ordinary, and costs nothing.
 const ORDINARY: f32 = 0.25;
+/// Known pairs with this many stray conflicts each were typed so carelessly that they set no standard.
+const CARELESS: f32 = 0.3;
 /// Likenesses this close count as equal.
 const TOLERANCE: f32 = 0.05;
 /// Texts this alike are variants, even in a column where rivals are often equal, such as the customer.
@@ -70,7 +72,12 @@ impl<'a> Precedent<'a> {
             column.likenesses.sort_by(f32::total_cmp);
             column
         };
-        Self { candidates, columns: fields.iter().enumerate().map(column).collect() }
+        let mut columns = fields.iter().enumerate().map(column).collect_vec();
+        let rates = columns.iter().map(|column| column.conflicts as f32 / known.len().max(1) as f32);
+        if rates.filter(|&rate| rate < ORDINARY).sum::<f32>() >= CARELESS {
+            columns.clear();
+        }
+        Self { candidates, columns }
     }
 
     /// Lowers the confidence by how rarely known pairs conflict as this one does, in every column but the

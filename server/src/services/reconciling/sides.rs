@@ -176,7 +176,7 @@ impl App {
                 engine,
                 &upload.path,
                 &upload.file_name,
-                &Default::default(),
+                &Lookup::reading(named[0].as_deref()),
                 &Settings::default(),
             )?;
             let column =

@@ -1,6 +1,5 @@
 //! Seeded tables of made-up companies, persons and invoices.
 
-use itertools::Itertools;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
