@@ -83,6 +83,15 @@ export const routes: Routes = [
     loadComponent: async () => (await import("./surveys/survey-page")).SurveyPage,
   },
   {
+    path: "reconciliations",
+    title: "Reconciliations",
+    loadComponent: async () => (await import("./reconcile/reconciliations-page")).ReconciliationsPage,
+  },
+  {
+    path: "reconciliations/:reconciliation",
+    loadChildren: async () => (await import("./reconcile/routes")).routes,
+  },
+  {
     path: "review",
     title: "Review queue",
     loadComponent: async () => (await import("./queue/queue-page")).QueuePage,

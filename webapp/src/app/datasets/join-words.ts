@@ -22,7 +22,9 @@ export function joinWords({ join, position, rowCount, newRecordCount, supersedes
     supersedes && `a later export of ${supersedes}`,
   ];
   return {
-    how: `${join.columns.join(" + ")} → ${join.attributes.join(" + ")}`,
+    how: join.rules
+      ? `By rules, on ${join.columns.join(", ")}`
+      : `${join.columns.join(" + ")} → ${join.attributes.join(" + ")}`,
     outcome: outcome.filter(Boolean).join(" · "),
   };
 }

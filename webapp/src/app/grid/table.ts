@@ -12,6 +12,10 @@ export interface Table {
 
 export interface TableColumn {
   readonly name: string;
+  /** Its heading, where that is not the name by which it is sorted. */
+  readonly label?: string;
+  /** Starts a group of columns, and stands above their headings. */
+  readonly group?: string;
   readonly isNumeric?: boolean;
   readonly isKey?: boolean;
   readonly isDerived?: boolean;

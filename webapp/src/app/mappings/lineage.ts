@@ -1,6 +1,7 @@
 import { ChangeDetectionStrategy, Component, computed, input, signal } from "@angular/core";
 import { RouterLink } from "@angular/router";
 import { FileSpreadsheet, KeyRound, Layers } from "lucide";
+import { chainWords } from "../conversions/conversion";
 import { Icon } from "../ui/icon";
 import { CountPipe } from "../ui/pipes";
 import { HEAD, layOut, type Line, ROW } from "./lineage-layout";
@@ -25,6 +26,7 @@ export class Lineage {
   /** The id of the one dataset that is drawn, or "" for all. */
   readonly dataset = input.required<string>();
 
+  protected readonly chainWords = chainWords;
   protected readonly icons = { FileSpreadsheet, KeyRound, Layers };
   protected readonly ROW = ROW;
   protected readonly HEAD = HEAD;

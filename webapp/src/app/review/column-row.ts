@@ -1,6 +1,9 @@
-import { ChangeDetectionStrategy, Component, computed, input, output } from "@angular/core";
+import { Dialog } from "@angular/cdk/dialog";
+import { ChangeDetectionStrategy, Component, computed, inject, input, output } from "@angular/core";
 import { Ban, Combine, CornerDownRight, Equal, KeyRound, Plus, Undo2 } from "lucide";
 import type { ColumnChanges, ColumnType } from "../api/generated";
+import { ChainDialog, type ChainQuestion } from "../conversions/chain-dialog";
+import { type Chain, chainOf, chainWords } from "../conversions/conversion";
 import { Icon } from "../ui/icon";
 import { CountPipe } from "../ui/pipes";
 import { Popover } from "../ui/popover";
@@ -62,6 +65,23 @@ export class ColumnRow {
     const { mapping, isPending } = this.column();
     return isPending || !this.target() ? 0 : mapping.compared - mapping.agreeing;
   });
+
+  protected readonly converted = computed(() => chainWords(this.column().mapping.conversions));
+  private readonly dialog = inject(Dialog);
+
+  protected convert(): void {
+    const { name, preview, mapping } = this.column();
+    const data: ChainQuestion = {
+      column: name,
+      samples: preview?.samples ?? [],
+      chain: chainOf(mapping.conversions),
+    };
+    this.dialog
+      .open<Chain>(ChainDialog, { data, ariaLabel: `Convert ${name}` })
+      .closed.subscribe((conversions) => {
+        if (conversions) this.changed.emit({ mapping: { ...this.choice(), conversions } });
+      });
+  }
 
   protected retype(type: string): void {
     this.changed.emit({ type: type as ColumnType });

@@ -1,7 +1,8 @@
 import { Dialog } from "@angular/cdk/dialog";
-import { ChangeDetectionStrategy, Component, computed, inject, input } from "@angular/core";
+import { ChangeDetectionStrategy, Component, computed, inject, input, linkedSignal } from "@angular/core";
 import type { JoinInput, Shape } from "../api/generated";
 import { SHAPE_NAMES } from "../datasets/shapes";
+import { passWords, rulesOf } from "../match-rules/rules";
 import { count } from "../ui/format";
 import { type Option, OptionList } from "../ui/option-list";
 import { Popover } from "../ui/popover";
@@ -11,6 +12,7 @@ import { JoinDialog } from "./join-dialog";
 import type { MasterAttribute } from "./mapping-picker";
 import { isSameSet, type JoinSides, namesOf, type Review } from "./review";
 
+const BY_RULES = "By rules, with no shared key";
 const NO_JOIN = "No join: append the rows";
 
 @Component({
@@ -43,11 +45,12 @@ const NO_JOIN = "No join: append the rows";
       >
         {{ label() }}
       </button>
+      @let choices = options();
       <ng-template #list let-popover="dialogRef">
         <cv-option-list
           class="popover"
           label="Joins"
-          [options]="options()"
+          [options]="choices"
           (picked)="popover.close(); choose($event)"
         />
       </ng-template>
@@ -66,8 +69,18 @@ const NO_JOIN = "No join: append the rows";
         @if (review().isJoinExact) {
           <p class="quiet">Keys must match exactly.</p>
         }
+        @for (pass of passes(); track $index) {
+          <ul [aria-label]="'Pass ' + ($index + 1)">
+            @if (!$first) {
+              <li class="then quiet">Then, for the rows that are left:</li>
+            }
+            @for (line of pass; track $index) {
+              <li><cv-prose [text]="line" /></li>
+            }
+          </ul>
+        }
         @if (join === review().proposal.join) {
-          <p class="quiet"><cv-prose [text]="review().proposal.join?.reason ?? ''" /></p>
+          <p class="quiet"><cv-prose [text]="reason()" /></p>
         }
       } @else {
         <p class="quiet">Its rows become records of their own.</p>
@@ -80,6 +93,16 @@ const NO_JOIN = "No join: append the rows";
     }
   `,
   styleUrl: "./card.css",
+  styles: `
+    ul {
+      margin: 0;
+      padding-left: var(--s4);
+    }
+    .then {
+      margin-left: calc(-1 * var(--s4));
+      list-style: none;
+    }
+  `,
   host: { class: "card stack", role: "group", "aria-label": "Join" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
@@ -95,15 +118,32 @@ export class JoinCard {
     const { join } = this.review();
     return join ? this.describe(join) : NO_JOIN;
   });
+  protected readonly passes = computed(() => {
+    const rules = this.review().join?.rules;
+    return rules ? rulesOf(rules).passes.map(passWords) : [];
+  });
+  /** The server's reason ends with the first pass's conditions, which are listed above it. */
+  protected readonly reason = computed(() => {
+    const { reason = "", rules } = this.review().proposal.join ?? {};
+    return rules ? reason.replace(/ In them, .*/s, "") : reason;
+  });
+  /** The rules stay on offer after a person has tried another join. */
+  private readonly rules = linkedSignal<unknown, unknown>({
+    source: () => this.review().join?.rules,
+    computation: (rules, before) => rules ?? before?.value,
+  });
   protected readonly options = computed((): Option<JoinInput | "custom">[] => {
     const { join, proposal } = this.review();
+    const rules = this.rules();
     return [
+      ...(rules ? [{ value: { rules }, label: BY_RULES, isChosen: !!join?.rules }] : []),
       ...proposal.joinCandidates.map((candidate) => ({
         value: { columns: candidate.columnIds, attributes: candidate.attributes },
         label: this.describe(candidate),
         hint: `${count(candidate.matchedKeys, "key")} in both`,
         isChosen:
           !!join &&
+          !join.rules &&
           isSameSet(join.columnIds, candidate.columnIds) &&
           isSameSet(join.attributes, candidate.attributes),
       })),
@@ -124,7 +164,8 @@ export class JoinCard {
     this.session.edit({ shape: shape as Shape });
   }
 
-  private describe({ columnIds, attributes }: JoinSides): string {
+  private describe({ columnIds, attributes, rules }: JoinSides): string {
+    if (rules) return BY_RULES;
     return `${namesOf(this.review(), columnIds)} → ${attributes.join(" + ")}`;
   }
 }

@@ -1,5 +1,5 @@
 import { ChangeDetectionStrategy, Component, computed, input, linkedSignal, output } from "@angular/core";
-import { Ban, Plus, Undo2 } from "lucide";
+import { Ban, Plus, Replace, Undo2 } from "lucide";
 import type { ColumnType, MappingInput, MappingKind } from "../api/generated";
 import { Icon } from "../ui/icon";
 import { type Option, OptionList } from "../ui/option-list";
@@ -56,6 +56,11 @@ const KINDS: readonly MappingKind[] = ["SAME", "COMPOSITE", "DETERMINED"];
       <button type="button" (click)="picked.emit({ kind: 'SKIP' })">
         <cv-icon [icon]="icons.Ban" /> Skip
       </button>
+      @if (column().mapping.kind !== "SKIP") {
+        <button type="button" (click)="converting.emit()">
+          <cv-icon [icon]="icons.Replace" /> Convert or map its values…
+        </button>
+      }
       @if (column().isChosen) {
         <button type="button" (click)="picked.emit(null)">
           <cv-icon [icon]="icons.Undo2" /> Use the suggestion
@@ -100,8 +105,9 @@ export class MappingPicker {
   readonly column = input.required<ReviewColumn>();
   readonly attributes = input.required<readonly MasterAttribute[]>();
   readonly picked = output<MappingInput | null>();
+  readonly converting = output();
 
-  protected readonly icons = { Ban, Plus, Undo2 };
+  protected readonly icons = { Ban, Plus, Replace, Undo2 };
   protected readonly kinds = KINDS;
   protected readonly names = MAPPING_NAMES;
   /** An analysis that ends while this is open must not undo what is half picked. */

@@ -10,6 +10,7 @@ import type {
   ReviewedDraftFragment,
   Shape,
 } from "../api/generated";
+import { chainOf } from "../conversions/conversion";
 import { contains } from "../ui/text";
 
 export type Proposal = NonNullable<ReviewedDraftFragment["proposal"]>;
@@ -29,6 +30,8 @@ export interface ReviewColumn extends ProposedColumnFragment {
 export interface JoinSides {
   columnIds: string[];
   attributes: string[];
+  /** Where no key joins, the rules that do. The columns and attributes are then not pairwise. */
+  rules?: unknown;
 }
 
 export interface Review {
@@ -102,7 +105,7 @@ function edited(review: Review, { key, join, shape, allowRepeatedKeys, columns }
     ...review,
     columns: review.columns.map((column) => editedColumn(column, changes.get(column.id))),
     key: key ?? review.key,
-    join: join ? sides : review.join,
+    join: join?.rules ? { columnIds: [], attributes: [], rules: join.rules } : join ? sides : review.join,
     isJoinExact: join === undefined ? review.isJoinExact : (join?.exact ?? false),
     shape: shape ?? review.shape,
     chosen: {
@@ -117,12 +120,13 @@ function edited(review: Review, { key, join, shape, allowRepeatedKeys, columns }
 /** The evidence was for another mapping, so none of it stays. */
 function remapped(
   { mapping }: ProposedColumnFragment,
-  { kind, attributes }: MappingInput,
+  { kind, attributes, conversions }: MappingInput,
 ): ReviewColumn["mapping"] {
   return {
     ...mapping,
     kind,
     attributes: attributes ?? [],
+    conversions: conversions ?? [],
     doubt: null,
     reason: "",
     compared: 0,
@@ -150,9 +154,10 @@ function editedColumn(column: ReviewColumn, change?: ColumnChanges): ReviewColum
 export const AS_SUGGESTED = { name: null, type: null, decimalMark: null, dateOrder: null, mapping: null };
 
 /** A column's mapping as a person's choice. */
-export const confirmed = ({ mapping: { kind, attributes } }: ReviewColumn): MappingInput => ({
+export const confirmed = ({ mapping: { kind, attributes, conversions } }: ReviewColumn): MappingInput => ({
   kind,
   attributes: kind === "NEW" || kind === "SKIP" ? [] : attributes,
+  ...(chainOf(conversions).length > 0 && { conversions }),
 });
 
 export const isSameSet = (a: readonly string[], b: readonly string[]): boolean =>

@@ -15,6 +15,12 @@ import { names } from "./text";
     .name {
       font-weight: 600;
     }
+    :host(.code) .name {
+      padding: 1px 4px;
+      border-radius: 4px;
+      background: var(--hover);
+      font: var(--small) var(--mono);
+    }
   `,
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
