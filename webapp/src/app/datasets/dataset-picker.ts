@@ -1,4 +1,4 @@
-import { ChangeDetectionStrategy, Component, computed, output } from "@angular/core";
+import { afterRenderEffect, ChangeDetectionStrategy, Component, computed, ElementRef, inject, output } from "@angular/core";
 import { ComparableDatasetsDocument } from "../api/generated";
 import { query } from "../api/query";
 import { count } from "../ui/format";
@@ -44,4 +44,10 @@ export class DatasetPicker {
       })),
     ),
   );
+
+  constructor() {
+    // The list comes after the popover has placed the focus.
+    const host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
+    afterRenderEffect(() => this.answer.value() && host.querySelector("input")?.focus());
+  }
 }

@@ -96,7 +96,7 @@ import { type Condition, type Test, TESTS, TIME_UNITS, unitOf } from "./rules";
     @if (fault(); as fault) {
       <small class="fault" role="alert"><cv-prose [text]="fault" /></small>
     } @else {
-      <small class="quiet"><cv-prose [text]="evidence() ?? ''" /></small>
+      <small><cv-prose [text]="evidence() ? 'Evidence: ' + evidence() : ''" /></small>
     }
   `,
   styles: `

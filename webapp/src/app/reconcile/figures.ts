@@ -1,12 +1,10 @@
 // How a reconciliation's figures are written.
 
-import { number, percent } from "../ui/format";
+import { number } from "../ui/format";
 
-export const share = (fraction: number): string => percent(fraction, 1);
-
-/** A share that is promised as a floor must never be rounded up. */
-export const floorShare = (fraction: number): string =>
-  fraction >= 1 ? "100%" : `${Math.floor(fraction * 1000 + 1e-9) / 10}%`;
+/** Rounded down, as the server's sentences are: a score must never say more than is so. */
+export const share = (fraction: number): string =>
+  fraction > 0 && fraction < 0.001 ? "<0.1%" : `${Math.floor(fraction * 1000 + 1e-9) / 10}%`;
 
 /** Groups the digits of an exact decimal, which may be too long for a number. */
 export const amount = (decimal: string): string =>

@@ -9,14 +9,14 @@ import {
   output,
 } from "@angular/core";
 import { X } from "lucide";
-import type { BreakStatus, GroupInput, PairDecision, PairInput } from "../api/generated";
+import type { BreakStatus, GroupInput, PairDecision } from "../api/generated";
 import { Bar } from "../ui/bar";
 import { Icon } from "../ui/icon";
 import { MomentPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
 import { Signer } from "../ui/signature";
 import { share } from "./figures";
-import { ageOf, type Item, itemId, linesOf, rowsOf, type SideName } from "./items";
+import { ageOf, decisionOn, type Item, itemId, linesOf, rowsOf, type SideName } from "./items";
 import { type List, STATUSES } from "./lists";
 import { PartnerDialog, type PartnerQuestion } from "./partner-dialog";
 import { Session } from "./session";
@@ -74,21 +74,8 @@ export class ItemPanel {
     () => this.status() !== this.saved().status || this.note().trim() !== this.saved().note,
   );
 
-  private readonly ids = computed((): PairInput => {
-    const { left, right } = this.rows();
-    return { left: left?.id ?? "", right: right?.id ?? "" };
-  });
-
-  pair(): void {
-    this.decided.emit({ pair: { left: [this.ids().left], right: [this.ids().right] } });
-  }
-
-  unpair(): void {
-    this.decided.emit({ unpair: this.ids() });
-  }
-
-  protected forget(): void {
-    this.decided.emit({ forget: this.ids() });
+  protected decide(verdict: "pair" | "unpair" | "forget"): void {
+    this.decided.emit(decisionOn(this.item(), verdict));
   }
 
   protected remark(): void {

@@ -6,6 +6,7 @@ import {
   ElementRef,
   inject,
   input,
+  linkedSignal,
   signal,
   untracked,
   viewChild,
@@ -16,7 +17,7 @@ import { DataGrid } from "../grid/data-grid";
 import { GridView } from "../grid/grid-view";
 import { Address } from "../ui/address";
 import { ItemPanel } from "./item-panel";
-import { type Item, itemId, itemTable } from "./items";
+import { decisionOn, type Item, itemId, itemTable } from "./items";
 import { type List, STATUSES } from "./lists";
 import { Session } from "./session";
 
@@ -99,7 +100,7 @@ export class ItemsPage {
   private readonly address = inject(Address);
   private readonly host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
   private readonly grid = viewChild.required(DataGrid);
-  private readonly panel = viewChild(ItemPanel);
+
   protected readonly status = this.address.text("status");
 
   private readonly listed = query(ReconciledItemsDocument, () => {
@@ -137,7 +138,8 @@ export class ItemsPage {
     };
   });
 
-  private readonly asked = this.address.text("item");
+  /** It runs ahead of the address, so that a quick second key is about the next item. */
+  private readonly asked = linkedSignal(this.address.text("item"));
   /** The review always has an item open, until its panel is closed. */
   protected readonly selected = computed(() => {
     const { nodes } = this.page();
@@ -156,6 +158,7 @@ export class ItemsPage {
   }
 
   protected select(item: string | null): void {
+    this.asked.set(item ?? "");
     this.address.set({ item }, { replace: true });
   }
 
@@ -197,7 +200,7 @@ export class ItemsPage {
         .querySelectorAll<HTMLElement>("cv-data-grid tbody tr")
         [this.page().nodes.indexOf(item) + by]?.focus();
     if (this.list().id !== "REVIEW" || repeat || !this.session.canWrite()) return;
-    if (key === "y") this.panel()?.pair();
-    if (key === "n") this.panel()?.unpair();
+    if (key === "y") void this.decide(item, decisionOn(item, "pair"));
+    if (key === "n") void this.decide(item, decisionOn(item, "unpair"));
   }
 }

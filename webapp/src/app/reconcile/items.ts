@@ -1,6 +1,6 @@
 // A list's items as a table, and one item's two rows as lines that stand side by side.
 
-import type { ItemFragment, ScoresFragment, SideRowFragment } from "../api/generated";
+import type { ItemFragment, PairDecision, ScoresFragment, SideRowFragment } from "../api/generated";
 import { type Field, listTable, looksNumeric, type Table } from "../grid/table";
 import type { Rules } from "../match-rules/rules";
 import type { NamedColumn } from "../ui/column-choice";
@@ -142,4 +142,12 @@ export function linesOf(item: Item, sides: Sides, rules?: Rules): { compared: Li
     right: right.slice(at, at + 1),
   }));
   return { compared, others };
+}
+
+/** The decision to pair an item's two rows, to part them, or to leave them to the rules. */
+export function decisionOn(item: Item, verdict: "pair" | "unpair" | "forget"): PairDecision {
+  const rows = rowsOf(item);
+  const [left, right] = [rows.left?.id ?? "", rows.right?.id ?? ""];
+  if (verdict === "pair") return { pair: { left: [left], right: [right] } };
+  return verdict === "unpair" ? { unpair: { left, right } } : { forget: { left, right } };
 }

@@ -11,26 +11,15 @@ import { Bar } from "../ui/bar";
 import { Empty } from "../ui/empty";
 import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
-import { CountPipe, SharePipe } from "../ui/pipes";
+import { CountPipe } from "../ui/pipes";
+import { share } from "./figures";
 import { ReconcileWork } from "./work";
 
 type Listed = ReconciliationsQuery["reconciliations"]["nodes"][number];
 
 @Component({
   selector: "cv-reconciliations-page",
-  imports: [
-    Bar,
-    CdkMenu,
-    CdkMenuItem,
-    CdkMenuTrigger,
-    CountPipe,
-    Empty,
-    Icon,
-    Loaded,
-    Pager,
-    RouterLink,
-    SharePipe,
-  ],
+  imports: [Bar, CdkMenu, CdkMenuItem, CdkMenuTrigger, CountPipe, Empty, Icon, Loaded, Pager, RouterLink],
   templateUrl: "./reconciliations-page.html",
   styles: `
     :host {
@@ -82,6 +71,7 @@ type Listed = ReconciliationsQuery["reconciliations"]["nodes"][number];
 })
 export class ReconciliationsPage {
   protected readonly icons = { Ellipsis, Plus, Scale };
+  protected readonly share = share;
   protected readonly access = inject(Access);
   protected readonly work = inject(ReconcileWork);
   protected readonly view = new GridView();

@@ -1,7 +1,7 @@
 import { ChangeDetectionStrategy, Component, input, signal } from "@angular/core";
 import { Bar } from "../ui/bar";
 import { CountPipe } from "../ui/pipes";
-import { floorShare, share } from "./figures";
+import { share } from "./figures";
 
 export interface Score {
   readonly label: string;
@@ -22,8 +22,9 @@ const MOST_CURRENCIES = 4;
       @let fraction = score.matched / (score.rows || 1);
       <div role="group" [aria-label]="score.label">
         <p>
-          <b class="figure">{{ write(fraction) }}</b
-          >&ngsp;<span class="quiet">of {{ score.rows | count: score.label.toLowerCase() + " row" }}</span>
+          <b class="figure">{{ write(fraction) }}</b>&ngsp;<span class="quiet"
+            >of {{ score.rows | count: score.label.toLowerCase() + " row" }}</span
+          >
         </p>
         <cv-bar [fraction]="fraction" />
         @if (score.amounts.length > 0) {
@@ -78,7 +79,5 @@ export class ScoreLines {
 
   protected readonly shown = signal(MOST_CURRENCIES);
 
-  protected write(fraction: number): string {
-    return (this.isFloor() ? floorShare : share)(fraction);
-  }
+  protected readonly write = share;
 }

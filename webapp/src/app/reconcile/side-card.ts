@@ -1,19 +1,20 @@
 import { ChangeDetectionStrategy, Component, computed, inject, input, signal } from "@angular/core";
-import { Database, Download, FileSpreadsheet, Upload } from "lucide";
+import { Database, Download, FileSpreadsheet, Settings2, Upload } from "lucide";
 import { Activity } from "../api/activity";
-import { ChooseSideDocument, type Side } from "../api/generated";
+import type { Side } from "../api/generated";
 import { DatasetPicker } from "../datasets/dataset-picker";
+import { ReadingForm } from "../review/reading-form";
 import { Bar } from "../ui/bar";
 import { Icon } from "../ui/icon";
 import { BytesPipe, CountPipe, MomentPipe } from "../ui/pipes";
 import { Popover } from "../ui/popover";
 import { Session } from "./session";
-import { ReconcileWork } from "./work";
+import { ReconcileWork, type SentFile } from "./work";
 
 /** One side's file. It takes the first, and each later version, by a drop or by choice. */
 @Component({
   selector: "cv-side-card",
-  imports: [Bar, BytesPipe, CountPipe, DatasetPicker, Icon, MomentPipe, Popover],
+  imports: [Bar, BytesPipe, CountPipe, DatasetPicker, Icon, MomentPipe, Popover, ReadingForm],
   templateUrl: "./side-card.html",
   styleUrl: "./side-card.css",
   host: {
@@ -31,7 +32,7 @@ import { ReconcileWork } from "./work";
 export class SideCard {
   readonly side = input.required<Side>();
 
-  protected readonly icons = { Database, Download, FileSpreadsheet, Upload };
+  protected readonly icons = { Database, Download, FileSpreadsheet, Settings2, Upload };
   protected readonly session = inject(Session);
   protected readonly activity = inject(Activity);
   private readonly work = inject(ReconcileWork);
@@ -47,14 +48,18 @@ export class SideCard {
     return arrival && (this.given()?.version ?? 0) === arrival.after ? arrival : undefined;
   });
 
+  protected readonly sent = computed(() => this.work.sentTo(this.session.id(), this.side()));
+
   protected take(files: FileList | null | undefined): void {
     const file = files?.[0];
-    if (!file || !this.session.canWrite() || this.arrival()) return;
-    void this.work.upload(this.session.id(), this.side(), file, this.given()?.version ?? 0);
+    if (file && this.session.canWrite() && !this.arrival()) this.send({ file, reading: {} });
+  }
+
+  protected send(sent: SentFile): void {
+    void this.work.upload(this.session.id(), this.side(), sent, this.given()?.version ?? 0);
   }
 
   protected choose(dataset: string): void {
-    const variables = { id: this.session.id(), side: this.side(), dataset };
-    void this.work.run("Take the dataset", ChooseSideDocument, variables);
+    void this.work.choose(this.session.id(), this.side(), dataset);
   }
 }

@@ -4,10 +4,12 @@ import { Activity, isUnfinished, type Task } from "../api/activity";
 import { Api, type Operation } from "../api/api";
 import { Connection } from "../api/connection";
 import {
+  ChooseSideDocument,
   CreateReconciliationDocument,
   DeleteReconciliationDocument,
   type JobStatusFragment,
   LoadSampleReconciliationsDocument,
+  type ReadingInput,
   RenameReconciliationDocument,
   type Side,
   UploadSideDocument,
@@ -18,6 +20,11 @@ import { Questions } from "../ui/question";
 interface Named {
   readonly id: string;
   readonly name: string;
+}
+
+export interface SentFile {
+  readonly file: File;
+  readonly reading: ReadingInput;
 }
 
 /** A file on its way to a side. */
@@ -42,6 +49,8 @@ export class ReconcileWork {
   private readonly jobs = signal<ReadonlyMap<string, readonly string[]>>(new Map());
   private readonly uploads = signal<ReadonlyMap<string, Arrival | undefined>>(new Map());
 
+  private readonly sent = signal<ReadonlyMap<string, SentFile | undefined>>(new Map());
+
   constructor() {
     addEventListener("beforeunload", (event) => {
       if ([...this.uploads().values()].some((arrival) => arrival?.cancel)) event.preventDefault();
@@ -57,6 +66,16 @@ export class ReconcileWork {
 
   arrivalAt(id: string, side: Side): Arrival | undefined {
     return this.uploads().get(id + side);
+  }
+
+  /** The file that this tab last gave a side, which can be sent again to be read another way. */
+  sentTo(id: string, side: Side): SentFile | undefined {
+    return this.sent().get(id + side);
+  }
+
+  async choose(id: string, side: Side, dataset: string): Promise<void> {
+    this.sent.update((all) => new Map(all).set(id + side, undefined));
+    await this.run("Take the dataset", ChooseSideDocument, { id, side, dataset });
   }
 
   create(): void {
@@ -114,7 +133,8 @@ export class ReconcileWork {
     return answer !== undefined && this.follow(variables.id, answer.job);
   }
 
-  async upload(id: string, side: Side, file: File, after: number): Promise<void> {
+  async upload(id: string, side: Side, { file, reading }: SentFile, after: number): Promise<void> {
+    this.sent.update((all) => new Map(all).set(id + side, { file, reading }));
     const stop = new AbortController();
     const show = (arrival?: Omit<Arrival, "file" | "after">): void =>
       this.uploads.update((all) => new Map(all).set(id + side, arrival && { file, after, ...arrival }));
@@ -122,7 +142,7 @@ export class ReconcileWork {
       show({ step: `Uploading ${bytes(file.size)}`, fraction, cancel: () => stop.abort() });
     onProgress(0);
     const answer = await this.activity.attempt(`Upload ${file.name}`, () =>
-      this.api.upload(UploadSideDocument, { id, side, file }, { signal: stop.signal, onProgress }),
+      this.api.upload(UploadSideDocument, { id, side, file, reading }, { signal: stop.signal, onProgress }),
     );
     if (!answer) return show();
     show({ step: "Reading" });

@@ -1,7 +1,7 @@
 import { Dialog } from "@angular/cdk/dialog";
 import { ChangeDetectionStrategy, Component, computed, inject, input, output } from "@angular/core";
 import { Ban, Combine, CornerDownRight, Equal, KeyRound, Plus, Undo2 } from "lucide";
-import type { ColumnChanges, ColumnType } from "../api/generated";
+import type { ColumnChanges, ColumnType, MappingInput } from "../api/generated";
 import { ChainDialog, type ChainQuestion } from "../conversions/chain-dialog";
 import { type Chain, chainOf, chainWords } from "../conversions/conversion";
 import { Icon } from "../ui/icon";
@@ -68,6 +68,13 @@ export class ColumnRow {
 
   protected readonly converted = computed(() => chainWords(this.column().mapping.conversions));
   private readonly dialog = inject(Dialog);
+
+  /** Conversions that a person has given stay. Those that were proposed were for the proposed attribute. */
+  protected remap(mapping: MappingInput | null): void {
+    const conversions =
+      this.column().isChosen && mapping?.kind !== "SKIP" ? this.choice().conversions : undefined;
+    this.changed.emit({ mapping: mapping && { ...mapping, conversions } });
+  }
 
   protected convert(): void {
     const { name, preview, mapping } = this.column();

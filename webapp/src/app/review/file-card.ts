@@ -16,7 +16,14 @@ import type { Review } from "./review";
       <h3>File</h3>
       <button class="link" type="button" [cvPopover]="options">Reading options</button>
       <ng-template #options let-popover="dialogRef">
-        <cv-reading-form class="popover" [sheets]="reading.sheets" (applied)="popover.close()" />
+        <cv-reading-form
+          class="popover"
+          [sheets]="reading.sheets"
+          [fileName]="session.draft()?.fileName ?? ''"
+          [overrides]="session.overrides()"
+          [isLocked]="session.isLocked()"
+          (applied)="session.edit({ reading: $event }); popover.close()"
+        />
       </ng-template>
     </header>
     <input

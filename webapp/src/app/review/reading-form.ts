@@ -1,14 +1,5 @@
-import {
-  ChangeDetectionStrategy,
-  Component,
-  computed,
-  inject,
-  input,
-  linkedSignal,
-  output,
-} from "@angular/core";
+import { ChangeDetectionStrategy, Component, computed, input, linkedSignal, output } from "@angular/core";
 import type { ReadingInput } from "../api/generated";
-import { DraftSession } from "./draft-session";
 
 interface Field {
   name: keyof ReadingInput;
@@ -69,7 +60,7 @@ const FIELDS: Field[] = [
   },
 ];
 
-/** A draft's reading overrides. What a person leaves open is worked out from the file. */
+/** A file's reading overrides. What a person leaves open is worked out from the file. */
 @Component({
   selector: "cv-reading-form",
   templateUrl: "./reading-form.html",
@@ -98,9 +89,11 @@ const FIELDS: Field[] = [
 })
 export class ReadingForm {
   readonly sheets = input<readonly string[]>([]);
-  readonly applied = output();
+  readonly fileName = input.required<string>();
+  readonly overrides = input.required<ReadingInput>();
+  readonly isLocked = input(false);
+  readonly applied = output<ReadingInput>();
 
-  protected readonly session = inject(DraftSession);
   protected readonly encodings = [
     "utf-8",
     "utf-16le",
@@ -110,7 +103,7 @@ export class ReadingForm {
     "shift_jis",
   ];
   /** An answer that changes nothing must not undo what is half filled in. */
-  private readonly saved = computed(this.session.overrides, {
+  private readonly saved = computed(() => this.overrides(), {
     equal: (a, b) => JSON.stringify(a) === JSON.stringify(b),
   });
   protected readonly reading = linkedSignal<ReadingInput>(() => this.saved());
@@ -123,7 +116,7 @@ export class ReadingForm {
     if (this.sheets().length > 0)
       return [sheet, ...FIELDS.filter(({ name }) => name === "header" || name === "trailer")];
     // A workbook that could not be read has no list of sheets.
-    const isWorkbook = /\.(xls\w?|ods)$/i.test(this.session.draft()?.fileName ?? "");
+    const isWorkbook = /\.(xls\w?|ods)$/i.test(this.fileName());
     return isWorkbook ? [{ ...sheet, choices: undefined }, ...FIELDS] : FIELDS;
   });
 
@@ -132,7 +125,6 @@ export class ReadingForm {
   }
 
   protected apply(reading: ReadingInput): void {
-    this.session.edit({ reading: { ...reading } });
-    this.applied.emit();
+    this.applied.emit({ ...reading });
   }
 }
