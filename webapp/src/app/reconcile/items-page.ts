@@ -195,10 +195,8 @@ export class ItemsPage {
     if (!item || isTyping || ctrlKey || metaKey || altKey) return;
     if (key === "Escape") return this.close();
     const by = { j: 1, k: -1 }[key];
-    if (by)
-      this.host
-        .querySelectorAll<HTMLElement>("cv-data-grid tbody tr")
-        [this.page().nodes.indexOf(item) + by]?.focus();
+    const rows = this.host.querySelectorAll<HTMLElement>("cv-data-grid tbody tr");
+    if (by) rows[this.page().nodes.indexOf(item) + by]?.focus();
     if (this.list().id !== "REVIEW" || repeat || !this.session.canWrite()) return;
     if (key === "y") void this.decide(item, decisionOn(item, "pair"));
     if (key === "n") void this.decide(item, decisionOn(item, "unpair"));

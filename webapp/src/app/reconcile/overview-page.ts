@@ -1,5 +1,5 @@
 import { Dialog } from "@angular/cdk/dialog";
-import { ChangeDetectionStrategy, Component, computed, inject } from "@angular/core";
+import { ChangeDetectionStrategy, Component, computed, inject, signal } from "@angular/core";
 import { RouterLink } from "@angular/router";
 import { Info, TriangleAlert } from "lucide";
 import { type ScoredSideFragment, SetBaselineKeyDocument } from "../api/generated";
@@ -13,6 +13,9 @@ import { type Score, ScoreLines } from "./score-lines";
 import { Session } from "./session";
 import { SideCard } from "./side-card";
 import { ReconcileWork } from "./work";
+
+/** Of more than this, those that differ most are shown. */
+const MOST_FIELDS = 12;
 
 const scoreOf = (label: string, side: ScoredSideFragment): Score => ({
   label,
@@ -63,6 +66,14 @@ export class OverviewPage {
   protected readonly scores = computed(() => {
     const result = this.session.result();
     return result ? [scoreOf("Left", result.left), scoreOf("Right", result.right)] : [];
+  });
+  protected readonly showsAll = signal(false);
+  protected readonly fields = computed(() => {
+    const fields = this.session.result()?.fields ?? [];
+    if (fields.length <= MOST_FIELDS) return fields;
+    return fields
+      .toSorted((a, b) => b.differingCount - a.differingCount)
+      .slice(0, this.showsAll() ? undefined : MOST_FIELDS);
   });
   protected readonly totals = computed(() => {
     const result = this.session.result();
