@@ -108,7 +108,8 @@ test("a review keeps a join by rules, and takes a map of values", async () => {
   const { page, server } = app;
   const entity = await server.load("Payments", TERMINALS[0]);
   await review(page, entity, TERMINALS[1]);
-  await text(group(page, "Join")).toMatch(/By rules.* terminal_serial is Terminal \(in hex\)/);
+  await text(group(page, "Join")).toMatch(/By rules.* counter is Receipt/);
+  await text(column(page, "Terminal")).toMatch(/Same as terminal_serial .* Converted.* read in hex/);
   await pick(page, button(page, /^Join:/), "No join: append the rows");
   await text(page.getByRole("status")).toContain("586 records");
   await pick(page, button(page, /^Join:/), "By rules, with no shared key");

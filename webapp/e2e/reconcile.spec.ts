@@ -46,6 +46,7 @@ test("the samples load, and their findings, amounts and lists are right", async 
   await page.waitForURL(/item=180-258/);
   await page.reload();
   await text(panel()).toContain("amount is Value (224.48 against 225.48)");
+  await text(panel()).toContain("Terminal 6C8FD158 as 1821364568");
   expect(await region(page, "Breaks").locator("td.marked").count()).toBe(2);
   expect(await exportedLines(page)).toHaveLength(2);
   await expectAccessible(page);

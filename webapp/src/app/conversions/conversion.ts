@@ -216,3 +216,7 @@ export const chainWords = (json: unknown): string =>
   chainOf(json)
     .map((step) => KINDS[step.kind]?.words(step) ?? step.kind)
     .join(", ");
+
+/** A sentence on a mapping's conversions, unless its reason has one already. */
+export const chainNote = ({ conversions, reason }: { conversions: unknown; reason: string }): string =>
+  reason.includes("It is read ") ? "" : `It is read ${chainWords(conversions)}.`;

@@ -1,4 +1,12 @@
-import { afterRenderEffect, ChangeDetectionStrategy, Component, computed, ElementRef, inject, output } from "@angular/core";
+import {
+  afterRenderEffect,
+  ChangeDetectionStrategy,
+  Component,
+  computed,
+  ElementRef,
+  inject,
+  output,
+} from "@angular/core";
 import { ComparableDatasetsDocument } from "../api/generated";
 import { query } from "../api/query";
 import { count } from "../ui/format";

@@ -2,7 +2,7 @@ import { CdkMenu, CdkMenuItem, CdkMenuTrigger } from "@angular/cdk/menu";
 import { ChangeDetectionStrategy, Component, computed, inject, input, signal } from "@angular/core";
 import { RouterLink } from "@angular/router";
 import { Ellipsis, KeyRound, Plus, X } from "lucide";
-import { chainWords } from "../conversions/conversion";
+import { chainNote, chainWords } from "../conversions/conversion";
 import { Icon } from "../ui/icon";
 import { OptionList } from "../ui/option-list";
 import { CountPipe, SharePipe } from "../ui/pipes";
@@ -45,6 +45,7 @@ export class AttributeList {
   readonly dataset = input.required<string>();
 
   protected readonly chainWords = chainWords;
+  protected readonly chainNote = chainNote;
   protected readonly icons = { Ellipsis, KeyRound, Plus, X };
   protected readonly types = TYPE_NAMES;
   protected readonly rules = RULES;

@@ -109,6 +109,8 @@ export function itemTable(
 
 export interface Line extends Record<SideName, readonly number[]> {
   readonly differs?: boolean;
+  /** The two values as they were compared. */
+  readonly converted?: Record<SideName, string>;
   readonly reason?: Item["reasons"][number];
 }
 
@@ -128,6 +130,9 @@ export function linesOf(item: Item, sides: Sides, rules?: Rules): { compared: Li
       right: positions("right", it.right.columns),
     })),
   ];
+  all.push(
+    ...item.conversions.map((it) => ({ left: it.leftColumns, right: it.rightColumns, converted: it })),
+  );
   const lines = new Map<string, Line>();
   for (const line of all) {
     const key = `${line.left.join()} ${line.right.join()}`;

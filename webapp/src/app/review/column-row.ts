@@ -3,7 +3,7 @@ import { ChangeDetectionStrategy, Component, computed, inject, input, output } f
 import { Ban, Combine, CornerDownRight, Equal, KeyRound, Plus, Undo2 } from "lucide";
 import type { ColumnChanges, ColumnType, MappingInput } from "../api/generated";
 import { ChainDialog, type ChainQuestion } from "../conversions/chain-dialog";
-import { type Chain, chainOf, chainWords } from "../conversions/conversion";
+import { type Chain, chainNote, chainOf } from "../conversions/conversion";
 import { Icon } from "../ui/icon";
 import { CountPipe } from "../ui/pipes";
 import { Popover } from "../ui/popover";
@@ -66,7 +66,8 @@ export class ColumnRow {
     return isPending || !this.target() ? 0 : mapping.compared - mapping.agreeing;
   });
 
-  protected readonly converted = computed(() => chainWords(this.column().mapping.conversions));
+  protected readonly isConverted = computed(() => chainOf(this.column().mapping.conversions).length > 0);
+  protected readonly chainNote = chainNote;
   private readonly dialog = inject(Dialog);
 
   /** Conversions that a person has given stay. Those that were proposed were for the proposed attribute. */
