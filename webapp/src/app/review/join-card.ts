@@ -127,16 +127,19 @@ export class JoinCard {
     const { reason = "", rules } = this.review().proposal.join ?? {};
     return rules ? reason.replace(/ In them, .*/s, "") : reason;
   });
-  /** The rules stay on offer after a person has tried another join. */
-  private readonly rules = linkedSignal<unknown, unknown>({
-    source: () => this.review().join?.rules,
-    computation: (rules, before) => rules ?? before?.value,
+  /** The rules stay on offer after a person has tried another join. Null goes back to suggested ones. */
+  private readonly byRules = linkedSignal<Review, JoinInput | null | undefined>({
+    source: this.review,
+    computation: ({ join, chosen }, before) => {
+      if (!join?.rules) return before?.value;
+      return chosen.join ? { rules: join.rules } : null;
+    },
   });
-  protected readonly options = computed((): Option<JoinInput | "custom">[] => {
+  protected readonly options = computed((): Option<JoinInput | null | "custom">[] => {
     const { join, proposal } = this.review();
-    const rules = this.rules();
+    const byRules = this.byRules();
     return [
-      ...(rules ? [{ value: { rules }, label: BY_RULES, isChosen: !!join?.rules }] : []),
+      ...(byRules !== undefined ? [{ value: byRules, label: BY_RULES, isChosen: !!join?.rules }] : []),
       ...proposal.joinCandidates.map((candidate) => ({
         value: { columns: candidate.columnIds, attributes: candidate.attributes },
         label: this.describe(candidate),
@@ -152,7 +155,7 @@ export class JoinCard {
     ];
   });
 
-  protected choose(choice: JoinInput | "custom"): void {
+  protected choose(choice: JoinInput | null | "custom"): void {
     if (choice !== "custom") return this.session.edit({ join: choice });
     const data = { review: this.review(), attributes: this.attributes() };
     this.dialog
