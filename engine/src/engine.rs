@@ -81,7 +81,7 @@ impl Engine {
 }
 
 impl Resources {
-    fn limit(&self) -> u64 {
+    pub fn limit(&self) -> u64 {
         self.memory_limit.unwrap_or_else(|| (machine_memory() / 2).max(LEAST_MEMORY))
     }
 

@@ -4,13 +4,14 @@
 //! The engine knows no database, HTTP or terminal.
 
 pub mod browse;
+pub mod checks;
 pub mod compare;
 pub mod convert;
 pub mod edits;
 mod engine;
 mod error;
 pub mod export;
-mod json;
+pub mod json;
 pub mod master;
 pub mod merge;
 pub mod names;

@@ -37,6 +37,8 @@ pub enum Code {
     LimitExceeded,
     /// The SQL is not valid, or is not a query.
     BadSql,
+    /// Another system refused a login or a query, or could not be reached.
+    SourceFailed,
     /// The job was cancelled.
     Cancelled,
     /// MongoDB cannot be reached. Try again.

@@ -33,3 +33,7 @@ pub const WAITING_JOBS: usize = 1_000;
 pub const WAIT_SECONDS: u32 = 600;
 pub const SQL_ROWS: usize = 100_000;
 pub const SQL_ANSWER_BYTES: u64 = 64_000_000;
+pub const WAITING_RUNS: usize = 10_000;
+/// The newest runs that SQL sees, and the rows of one of their tables.
+pub const RUNS_IN_SQL: usize = 50_000;
+pub const RUN_ROWS_IN_SQL: usize = 2_000_000;

@@ -1,5 +1,6 @@
 //! The `converge` binary.
 
+mod checks;
 mod cli;
 mod error;
 mod graphql;
@@ -10,6 +11,7 @@ mod metrics;
 mod overlay;
 mod serve;
 mod services;
+mod sources;
 mod store;
 mod survey_page;
 

@@ -11,11 +11,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use crate::checks::Courier;
 use crate::http::{self, Guard};
 use crate::jobs;
 use crate::metrics::Metrics;
-use crate::services::{App, Policy};
-use crate::store::{DataFolder, Mongod, StartError, Store};
+use crate::services::{App, Checking, Policy};
+use crate::store::{DataFolder, Mongod, Secret, StartError, Store};
 
 /// A second worker keeps one entity's long merge from holding up the others.
 const WORKERS: usize = 2;
@@ -30,6 +31,9 @@ pub struct Config {
     pub mongod: Option<PathBuf>,
     pub guard: Guard,
     pub policy: Policy,
+    pub secret_key_file: Option<PathBuf>,
+    pub check_folders: Vec<PathBuf>,
+    pub courier: Courier,
     pub collect_every: Duration,
     pub resources: Resources,
 }
@@ -42,6 +46,8 @@ pub enum ServeError {
     Engine(#[from] converge_engine::Error),
     #[error("cannot listen on {address}: {cause}. Choose another --port, or stop what is using this one")]
     Listen { address: SocketAddr, cause: std::io::Error },
+    #[error("cannot use {} as {flag}: {cause}", path.display())]
+    Path { flag: &'static str, path: PathBuf, cause: std::io::Error },
     #[error("cannot run the server: {0}")]
     Io(#[from] std::io::Error),
 }
@@ -49,6 +55,18 @@ pub enum ServeError {
 /// Runs until a signal asks it to stop. `announce` is given the address once the server is ready.
 pub async fn serve(config: Config, announce: impl FnOnce(SocketAddr)) -> Result<(), ServeError> {
     let folder = Arc::new(DataFolder::open(&config.data)?);
+    let unusable = |flag, path: &PathBuf| {
+        let path = path.clone();
+        move |cause| ServeError::Path { flag, path, cause }
+    };
+    let key = config.secret_key_file.unwrap_or_else(|| folder.secret_key());
+    let folders =
+        config.check_folders.iter().map(|path| path.canonicalize().map_err(unusable("--check-folder", path)));
+    let checking = Checking {
+        secret: Secret::open(&key).map_err(unusable("--secret-key-file", &key))?,
+        courier: config.courier,
+        folders: folders.collect::<Result<_, _>>()?,
+    };
     let listener = TcpListener::bind(config.address)
         .await
         .map_err(|cause| ServeError::Listen { address: config.address, cause })?;
@@ -72,7 +90,7 @@ pub async fn serve(config: Config, announce: impl FnOnce(SocketAddr)) -> Result<
     let running = async {
         let metrics = Arc::new(Metrics::default());
         let store = Store::open(options, folder, Arc::clone(&metrics)).await?;
-        let app = Arc::new(App::new(store, config.policy, metrics, engines.0, engines.1));
+        let app = Arc::new(App::new(store, config.policy, checking, metrics, engines.0, engines.1));
         announce(listener.local_addr()?);
         run(app, listener, config.guard, config.collect_every, asked_to_stop).await;
         Ok(())
@@ -98,6 +116,7 @@ async fn run(
     let _ = app.store.release_own().await;
     let mut tasks = JoinSet::new();
     (0..WORKERS).for_each(|_| drop(tasks.spawn(jobs::work(Arc::clone(&app)))));
+    tasks.spawn(jobs::run_checks(Arc::clone(&app)));
     tasks.spawn(tidy(Arc::clone(&app), collect_every));
     let listener = axum::serve::ListenerExt::tap_io(listener, |socket| drop(socket.set_nodelay(true)));
     let serving = axum::serve(listener, http::router(Arc::clone(&app), guard))

@@ -3,6 +3,7 @@
 //! A view comes down to a list of row numbers, and a page is a gather of some of them.
 
 mod changes;
+mod files;
 mod filter;
 mod index;
 mod order;
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use changes::{Change, ChangeKind, has_changed};
+pub use files::tables_at;
 pub use filter::{Filter, Operator};
 pub use index::Index;
 pub use references::Names;

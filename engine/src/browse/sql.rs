@@ -1,8 +1,9 @@
-//! Read-only SQL over sheets. It has no statement, function or store that could reach a file.
+//! Read-only SQL over sheets. It has no statement or function that could reach a file beyond those that it is given.
 //!
 //! DataFusion does not count all its memory, so a caller that needs a hard bound runs this in a process of its own.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -23,6 +24,7 @@ use futures::TryStreamExt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::files::{self, Opened};
 use crate::export::typed::{convert, data_type};
 use crate::table::{Cells, Column};
 use crate::values::{BaseType, Extent};
@@ -44,11 +46,27 @@ pub struct SqlAnswer {
     pub rows: Vec<Vec<Option<String>>>,
     /// Whether there were more rows than were asked for.
     pub truncated: bool,
+    /// Whether it read a file of text, whose types were worked out from its values.
+    pub is_inferred: bool,
 }
 
 impl Engine {
     /// Names match as written, with or without quotes.
-    pub fn sql(&self, tables: Vec<SqlTable>, query: &str, most_rows: usize) -> Result<SqlAnswer> {
+    pub fn sql(
+        &self,
+        mut tables: Vec<SqlTable>,
+        files: &[(String, PathBuf)],
+        query: &str,
+        most_rows: usize,
+    ) -> Result<SqlAnswer> {
+        let mut parquet = Vec::new();
+        for (name, path) in files {
+            match self.run(|| self.open_files(name, path))? {
+                Opened::Parquet(path) => parquet.push((name, path)),
+                Opened::Text(table) => tables.push(table),
+            }
+        }
+        let is_inferred = parquet.len() < files.len();
         let mut config = SessionConfig::new().with_target_partitions(self.planner.threads());
         config.options_mut().sql_parser.enable_ident_normalization = false;
         config.options_mut().sql_parser.parse_float_as_decimal = true;
@@ -68,6 +86,12 @@ impl Engine {
                     Arc::new(Provider::new(table, self.planner.threads())),
                 )?;
             }
+            for (name, path) in &parquet {
+                context.register_table(
+                    TableReference::bare(name.as_str()),
+                    files::parquet(&context, path).await?,
+                )?;
+            }
             let frame = context.sql_with_options(query, read_only).await?;
             let columns = frame
                 .schema()
@@ -76,7 +100,7 @@ impl Engine {
                 .map(|field| (field.name().clone(), field.data_type().to_string()))
                 .collect();
             let (mut answer, mut batches) =
-                (SqlAnswer { columns, ..SqlAnswer::default() }, frame.execute_stream().await?);
+                (SqlAnswer { columns, is_inferred, ..SqlAnswer::default() }, frame.execute_stream().await?);
             while !answer.truncated
                 && let Some(batch) = batches.try_next().await?
             {

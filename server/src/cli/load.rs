@@ -55,7 +55,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     entity: Option<String>,
 
-    /// Load the sample entities and reconciliations in place of files. A name that is taken is passed over
+    /// Load the sample entities, reconciliations and check in place of files. A name that is taken is passed over
     #[arg(long, conflicts_with_all = ["paths", "entity"])]
     samples: bool,
 
@@ -245,6 +245,9 @@ async fn load_samples(server: &Server<'_>) -> Result<Vec<Value>> {
     }
     for job in items(&queued["loadSampleReconciliations"]) {
         server.wait(job).await?;
+    }
+    if entities.iter().any(|entity| entity["name"] == "Trades") {
+        server.ask("mutation { loadSampleCheck { finished { id } } }", json!({})).await?;
     }
     Ok(entities)
 }

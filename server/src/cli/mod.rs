@@ -1,6 +1,7 @@
 //! The command line: one file per command. It prints, and decides nothing.
 
 mod adopt;
+mod check;
 mod client;
 mod compare;
 mod decide;
@@ -62,6 +63,7 @@ enum Command {
     Edits(edits::Arguments),
     Estimate(reconcile::Estimate),
     Reconcile(reconcile::Arguments),
+    Check(check::Arguments),
     Survey(survey::Arguments),
     Serve(serve::Arguments),
     Load(load::Arguments),
@@ -110,12 +112,14 @@ struct Context {
 struct Outcome {
     text: String,
     found_differences: bool,
+    /// An error that comes with a report.
+    failure: Option<String>,
 }
 
 impl Context {
     fn outcome(&self, data: &impl Serialize, report: impl FnOnce() -> Report) -> Result<Outcome> {
         let text = if self.json { serde_json::to_string_pretty(data)? + "\n" } else { report().finish() };
-        Ok(Outcome { text, found_differences: false })
+        Ok(Outcome { text, found_differences: false, failure: None })
     }
 }
 
@@ -166,12 +170,15 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Edits(arguments) => edits::run(&context()?, &arguments)?,
         Command::Estimate(arguments) => reconcile::estimate(&context()?, &arguments)?,
         Command::Reconcile(arguments) => reconcile::run(&context()?, &arguments)?,
+        Command::Check(arguments) => check::run(&context()?, &arguments)?,
         Command::Survey(arguments) => survey::run(&context()?, &arguments)?,
         Command::Load(arguments) => load::run(&context()?, &arguments)?,
         Command::Serve(arguments) => {
             return serve::run(arguments, resources.clone(), cli.json).map(|()| false);
         }
-        Command::Schema => Outcome { text: crate::graphql::definition(), found_differences: false },
+        Command::Schema => {
+            Outcome { text: crate::graphql::definition(), found_differences: false, failure: None }
+        }
         Command::AnswerSql => return sql::answer().map(|()| false).map_err(Error::from),
     };
     drop(bars);
@@ -183,6 +190,6 @@ fn run(cli: Cli) -> Result<bool> {
     match printed {
         // A reader such as `head` may stop listening once it has enough.
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(outcome.found_differences),
+        _ => outcome.failure.map_or(Ok(outcome.found_differences), |failure| Err(Error::Refused(failure))),
     }
 }

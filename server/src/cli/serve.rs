@@ -10,6 +10,7 @@ use converge_engine::Resources;
 use tracing_subscriber::EnvFilter;
 
 use super::{Error, Result};
+use crate::checks::{Courier, MailFlags};
 use crate::http::Guard;
 use crate::serve::{Config, serve};
 use crate::services::Policy;
@@ -95,6 +96,17 @@ pub struct Arguments {
         hide_short_help = true
     )]
     sql_memory: ByteSize,
+
+    /// The key that encrypts connections' passwords. It is created if it is missing [default: in the data folder]
+    #[arg(long, env = "CONVERGE_SECRET_KEY_FILE", value_name = "FILE")]
+    secret_key_file: Option<PathBuf>,
+
+    /// A folder in which checks may read files and SQLite databases [default: none]
+    #[arg(long, env = "CONVERGE_CHECK_FOLDER", value_name = "DIR", value_delimiter = ',')]
+    check_folder: Vec<PathBuf>,
+
+    #[command(flatten)]
+    mail: MailFlags,
 }
 
 fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
@@ -123,6 +135,9 @@ pub fn run(arguments: Arguments, resources: Resources, json: bool) -> Result<()>
         upload_limit,
         sql_time,
         sql_memory,
+        secret_key_file,
+        check_folder,
+        mail,
     } = arguments;
     if token.is_none() && !(bind.is_loopback() && allow_host.is_empty()) {
         return Err(Error::Refused(
@@ -162,6 +177,9 @@ pub fn run(arguments: Arguments, resources: Resources, json: bool) -> Result<()>
             sql_time,
             sql_memory: sql_memory.as_u64(),
         },
+        secret_key_file,
+        check_folders: check_folder,
+        courier: Courier::new(&mail).map_err(Error::Refused)?,
         collect_every,
         resources,
     };

@@ -4,6 +4,7 @@ mod analysis;
 mod attribute;
 mod baseline;
 mod change;
+mod check;
 mod choices;
 mod comparison;
 mod conflict;
@@ -29,6 +30,7 @@ mod reconciliation;
 mod record;
 mod relationship;
 mod row;
+mod run;
 mod screen;
 mod settings;
 mod source;
@@ -53,7 +55,11 @@ use crate::error::{Code, Error};
 use crate::limits;
 use crate::services::App;
 
-type Roots = Schema<query::Query, mutation::Mutation, job::Subscription>;
+/// Reads. Every error has a stable `extensions.code`, one of `ErrorCode`.
+#[derive(Default, async_graphql::MergedObject)]
+struct Query(query::DataQuery, check::CheckQuery);
+
+type Roots = Schema<Query, mutation::Mutation, job::Subscription>;
 
 /// What a request may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,8 +78,8 @@ pub struct Api {
     app: Arc<App>,
 }
 
-fn builder() -> SchemaBuilder<query::Query, mutation::Mutation, job::Subscription> {
-    let roots = Schema::build(query::Query, mutation::Mutation::default(), job::Subscription);
+fn builder() -> SchemaBuilder<Query, mutation::Mutation, job::Subscription> {
+    let roots = Schema::build(Query::default(), mutation::Mutation::default(), job::Subscription);
     roots.limit_depth(limits::QUERY_DEPTH).limit_complexity(limits::QUERY_COST).limit_directives(10)
 }
 
@@ -143,6 +149,10 @@ fn finished(mut response: Response, order: &Order) -> Response {
         (error.message, error.extensions) = (coded.message, coded.extensions);
     }
     response
+}
+
+pub fn can_write(context: &Context<'_>) -> bool {
+    matches!(context.data_opt(), Some(Granted(Access::Write)))
 }
 
 fn app<'a>(context: &Context<'a>) -> &'a Arc<App> {

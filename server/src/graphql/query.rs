@@ -12,13 +12,14 @@ use super::page::{Page, Window};
 use super::reconciliation::Reconciliation;
 use super::settings::Settings;
 use super::survey::Survey;
-use super::{Access, Granted, app, cost};
+use super::{app, cost};
 use crate::error::{Code, Result};
 use crate::limits::{DEFAULT_PAGE, PLAN_COST};
 use crate::services::Pairing;
 use crate::store::{Body, Named};
 
-pub struct Query;
+#[derive(Default)]
+pub struct DataQuery;
 
 /// What is not there is null, not an error.
 pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
@@ -28,7 +29,7 @@ pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-async fn by_id_or_name<B: Body>(
+pub(super) async fn by_id_or_name<B: Body>(
     context: &Context<'_>,
     id: Option<ID>,
     name: Option<String>,
@@ -41,9 +42,8 @@ async fn by_id_or_name<B: Body>(
     }
 }
 
-/// Reads. Every error has a stable `extensions.code`, one of `ErrorCode`.
 #[Object]
-impl Query {
+impl DataQuery {
     /// All entities, by name.
     #[graphql(complexity = "cost(first, child_complexity)")]
     async fn entities(
@@ -176,7 +176,7 @@ impl Query {
 
     /// Whether the caller may run mutations. It is false for the read-only token.
     async fn can_write(&self, context: &Context<'_>) -> bool {
-        matches!(context.data_opt(), Some(Granted(Access::Write)))
+        super::can_write(context)
     }
 
     /// Compares any two accepted datasets, of one entity or of two.
@@ -213,9 +213,14 @@ impl Query {
         query: String,
         #[graphql(default = 1000, desc = "The most rows to return.")] max_rows: u32,
     ) -> Result<SqlResult> {
-        let answer = app(context).sql(query, max_rows as usize).await?;
+        app(context).sql(query, max_rows as usize, false).await.map(SqlResult::from)
+    }
+}
+
+impl From<converge_engine::browse::SqlAnswer> for SqlResult {
+    fn from(answer: converge_engine::browse::SqlAnswer) -> Self {
         let (columns, types) = answer.columns.into_iter().unzip();
-        Ok(SqlResult { columns, types, rows: async_graphql::Json(answer.rows), truncated: answer.truncated })
+        Self { columns, types, rows: Json(answer.rows), truncated: answer.truncated }
     }
 }
 

@@ -16,8 +16,8 @@ use super::Server;
 use super::guard::Caller;
 use crate::error::{Code, Error, Result};
 use crate::graphql::ExportLink;
-use crate::services::{Findings, Part, ReportFormat, Table};
-use crate::store::{ReconciliationBody, SurveyBody};
+use crate::services::{Findings, Part, ReportFormat, RunFormat, Table};
+use crate::store::{ReconciliationBody, SurveyBody, unstamp};
 
 const WORKBOOK: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
@@ -115,6 +115,24 @@ pub(super) async fn redundancy(
     let (app, version) = (&server.app, version.parse().map_err(|_| Error::not_found("version", version))?);
     let snapshot = app.snapshot(app.store.entity(entity.parse()?).await?, Some(version)).await?;
     report(&server, app.redundancy(&snapshot).await?, &format).await
+}
+
+pub(super) async fn run(
+    State(server): State<Server>,
+    _: Caller,
+    Path((run, extension)): Path<(String, String)>,
+) -> Result<Response> {
+    let format = serde_json::from_value(extension.as_str().into())
+        .map_err(|_| Error::not_found("format", &extension))?;
+    let kind = match format {
+        RunFormat::Html => "text/html; charset=utf-8",
+        RunFormat::Json => "application/json",
+        RunFormat::Csv => "text/csv; charset=utf-8",
+        RunFormat::Xlsx => WORKBOOK,
+    };
+    let run = server.app.store.run(run.parse()?).await?;
+    let name = format!("{} {}.{extension}", run.definition.0.name, unstamp(run.created).format("%F %H%M"));
+    attachment(&server.app.write_run(run, format).await?, &name, kind).await
 }
 
 async fn report(server: &Server, findings: Findings, extension: &str) -> Result<Response> {

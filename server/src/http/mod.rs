@@ -40,6 +40,7 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
         .route("/download/{entity}/{version}/{dataset}", get(downloads::original))
         .route("/download/{entity}/{version}/{dataset}/{number}", get(downloads::original))
         .route("/download/reconciliation/{id}/{side}/{number}", get(downloads::side))
+        .route("/report/run/{run}/{format}", get(downloads::run))
         .route("/report/survey/{survey}/{format}", get(downloads::survey))
         .route("/report/entity/{entity}/{version}/{format}", get(downloads::redundancy))
         .route("/healthz", get(health))

@@ -1,11 +1,13 @@
 //! Long work, as documents that any server can take up, and that are safe to run twice.
 
+mod runs;
 mod worker;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::runs::run_checks;
 pub use self::worker::work;
 use crate::error::Result;
 use crate::services::{App, Change, Pick, Revision};
@@ -14,7 +16,7 @@ use crate::store::{
 };
 
 /// How soon a change that another server made to a job is noticed.
-const POLL: Duration = Duration::from_millis(200);
+pub const POLL: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Work {

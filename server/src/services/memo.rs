@@ -35,6 +35,7 @@ pub struct Memos {
     pub reconciled: Memo<String, Reconciliation>,
     pub reconciled_lists: Memo<String, Sheet>,
     pub decisions: Memo<FileId, (Decisions, Tracking)>,
+    pub reports: Memo<FileId, converge_engine::checks::Report>,
     pub findings: Memo<FileId, Survey>,
     /// By master, and its entity's name.
     pub redundancy: Memo<(Option<MasterId>, String), Survey>,
@@ -70,6 +71,7 @@ impl Default for Memos {
             reconciled: Memo::new(6),
             reconciled_lists: Memo::new(12),
             decisions: Memo::new(8),
+            reports: Memo::new(16),
             findings: Memo::new(8),
             redundancy: Memo::new(16),
             hits: Memo::new(32),
@@ -100,6 +102,7 @@ impl Memos {
         self.reconciled.0.run_pending_tasks();
         self.reconciled_lists.0.run_pending_tasks();
         self.decisions.0.run_pending_tasks();
+        self.reports.0.run_pending_tasks();
         self.findings.0.run_pending_tasks();
         self.redundancy.0.run_pending_tasks();
         self.hits.0.run_pending_tasks();

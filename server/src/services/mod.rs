@@ -7,6 +7,7 @@ mod books;
 mod build;
 mod catalog;
 mod change;
+mod checking;
 mod comparisons;
 mod drafts;
 mod editing;
@@ -41,6 +42,7 @@ pub use self::attributes::AttributeChange;
 pub use self::books::Book;
 pub use self::catalog::{Snapshot, checked_description, checked_name, expired};
 pub use self::change::{Change, remapped};
+pub use self::checking::{Checking, RunFormat};
 pub use self::comparisons::{Compared, Pairing};
 pub use self::editing::{EditChange, Editing, Owner};
 pub use self::feed::Feed;
@@ -72,12 +74,15 @@ pub struct Policy {
 pub struct App {
     pub store: Store,
     pub policy: Policy,
+    pub checking: Checking,
     pub metrics: Arc<Metrics>,
     /// Jobs and readers have threads and memory of their own, so pages stay quick during a merge.
     pub job_engine: Engine,
     pub read_engine: Engine,
     /// Ticks when this server queues, starts or ends a job.
     pub job_news: watch::Sender<()>,
+    /// The same for the runs of checks.
+    pub run_news: watch::Sender<()>,
     pub stopping: CancellationToken,
     memos: memo::Memos,
     sql_slots: Semaphore,
@@ -87,14 +92,17 @@ impl App {
     pub fn new(
         store: Store,
         policy: Policy,
+        checking: Checking,
         metrics: Arc<Metrics>,
         job_engine: Engine,
         read_engine: Engine,
     ) -> Self {
-        let (job_news, stopping, memos) = Default::default();
+        let (job_news, run_news, stopping, memos) = Default::default();
         Self {
             store,
             policy,
+            checking,
+            run_news,
             metrics,
             job_engine,
             read_engine,

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{App, Change, Upload};
 use crate::error::{Code, Result};
-use crate::store::{JobDocument, ReconciliationBody, StoredDataset};
+use crate::store::{JobDocument, ReconciliationBody, RunDocument, StoredDataset};
 
 struct Sample {
     file_name: &'static str,
@@ -117,6 +117,26 @@ impl App {
             }
         }
         Ok(jobs)
+    }
+
+    /// There is no run if its name is taken.
+    pub async fn load_sample_check(&self) -> Result<Option<RunDocument>> {
+        let definition = serde_json::from_value(serde_json::json!({
+            "name": "Trades against the front office",
+            "kind": "CUSTOM",
+            "source": { "system": "CONVERGE" },
+            "target": { "system": "CONVERGE" },
+            "items": [{
+                "name": "Totals by currency",
+                "source": "SELECT Currency, count(*) AS trades, sum(GrossValue) AS gross\nFROM \"Trades/1-front-office\" GROUP BY Currency",
+                "target": "SELECT Currency, count(*) AS trades, sum(GrossValue) AS gross\nFROM Trades GROUP BY Currency",
+                "metrics": [{ "name": "trades", "threshold": "2" }, { "name": "gross", "threshold": "5%" }],
+            }],
+        }))?;
+        match self.save_check(None, definition, None).await {
+            Err(error) if error.code == Code::NameTaken => Ok(None),
+            saved => self.run_saved(&saved?).await.map(Some),
+        }
     }
 
     fn unpack(&self, sample: &Sample) -> Result<(Upload, ReadOptions)> {

@@ -1,4 +1,4 @@
-//! Read-only SQL over the masters. Each query runs in a process of its own, which is the only hard
+//! Read-only SQL over masters and files. Each query runs in a process of its own, which is the only hard
 //! bound on its time and memory, and which holds no secret of the server's.
 
 use std::path::PathBuf;
@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use bytesize::ByteSize;
 use converge_engine::browse::{SqlAnswer, SqlTable};
 use converge_engine::{Engine, Resources};
+use itertools::{Either, Itertools};
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
-use super::App;
 use super::sheets::read_columns;
+use super::{App, Snapshot};
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::store::StoredField;
@@ -26,24 +27,41 @@ const WATCH: Duration = Duration::from_millis(10);
 const OUT_OF_MEMORY: i32 = 3;
 
 #[derive(Serialize, Deserialize)]
-struct Request {
-    query: String,
-    most_rows: usize,
-    memory: u64,
-    time: Duration,
-    temp_dir: PathBuf,
-    tables: Vec<Master>,
+pub struct Request {
+    pub query: String,
+    pub most_rows: usize,
+    pub memory: u64,
+    pub time: Duration,
+    pub temp_dir: PathBuf,
+    pub tables: Vec<Table>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Master {
+pub enum Table {
+    Master(Master),
+    /// A name, and a file or a folder.
+    Files(String, PathBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Master {
     name: String,
     records: usize,
     attributes: Vec<(StoredField, PathBuf)>,
 }
 
+/// A name that only happens to occur in the query costs a reading, and does no harm.
+pub fn is_named_in(query: &str, name: &str) -> bool {
+    let (name, is_word) =
+        (name.replace('"', "\"\""), |symbol: char| symbol.is_alphanumeric() || symbol == '_');
+    query
+        .match_indices(&name)
+        .any(|(at, _)| !query[..at].ends_with(is_word) && !query[at + name.len()..].starts_with(is_word))
+}
+
 impl App {
-    pub async fn sql(&self, query: String, most_rows: usize) -> Result<SqlAnswer> {
+    /// Over the masters, or else over the runs of checks.
+    pub async fn sql(&self, query: String, most_rows: usize, of_runs: bool) -> Result<SqlAnswer> {
         if query.len() > limits::QUERY_BYTES {
             return Err(Error::limit("The SQL", ByteSize(limits::QUERY_BYTES as u64).display().si()));
         }
@@ -56,7 +74,10 @@ impl App {
             tempfile::tempdir_in(self.store.folder.temp_dir())?,
         );
         let request = Request {
-            tables: self.masters_named_in(&query).await?,
+            tables: match of_runs {
+                true => self.run_tables(&query, scratch.path()).await?,
+                false => self.masters_named_in(&query).await?,
+            },
             query,
             most_rows,
             memory,
@@ -66,64 +87,62 @@ impl App {
         let too_slow = |_| Error::limit("The query's time", format!("{} seconds", time.as_secs_f64()));
         let busy = |_| Code::Unavailable.because("Too many SQL queries are running. Try again in a moment");
         let _slot = tokio::time::timeout(time, self.sql_slots.acquire()).await.map_err(busy)?;
-        tokio::time::timeout(time, ask(&request)).await.map_err(too_slow)?
+        tokio::time::timeout(time, request.ask(limits::SQL_ANSWER_BYTES)).await.map_err(too_slow)?
     }
 
-    /// A name that only happens to occur in the query costs a fetch, and does no harm.
-    async fn masters_named_in(&self, query: &str) -> Result<Vec<Master>> {
+    async fn masters_named_in(&self, query: &str) -> Result<Vec<Table>> {
         let mut masters = Vec::new();
-        for entity in self
-            .store
-            .all_entities()
-            .await?
-            .into_iter()
-            .filter(|entity| query.contains(&entity.name.replace('"', "\"\"")))
+        for entity in
+            self.store.all_entities().await?.into_iter().filter(|entity| is_named_in(query, &entity.name))
         {
-            let snapshot = self.snapshot(entity, None).await?;
-            let mut attributes = Vec::new();
-            for attribute in &snapshot.manifest().attributes {
-                attributes.push((attribute.fields[0].clone(), self.store.fetch(attribute.file).await?));
-            }
-            masters.push(Master {
-                name: snapshot.entity.name.clone(),
-                records: snapshot.manifest().report.records as usize,
-                attributes,
-            });
+            masters.push(self.master_table(&self.snapshot(entity, None).await?).await?);
         }
         Ok(masters)
     }
+
+    pub(super) async fn master_table(&self, snapshot: &Snapshot) -> Result<Table> {
+        let mut attributes = Vec::new();
+        for attribute in &snapshot.manifest().attributes {
+            attributes.push((attribute.fields[0].clone(), self.store.fetch(attribute.file).await?));
+        }
+        let (name, records) = (snapshot.entity.name.clone(), snapshot.manifest().report.records as usize);
+        Ok(Table::Master(Master { name, records, attributes }))
+    }
 }
 
-async fn ask(request: &Request) -> Result<SqlAnswer> {
-    // On Linux this is the running program even after an upgrade has replaced its file.
-    let program =
-        if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
-    let mut child = Command::new(program)
-        .arg(COMMAND)
-        .env_clear()
-        .current_dir(&request.temp_dir)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .kill_on_drop(true)
-        .spawn()?;
-    let (mut input, output) = child
-        .stdin
-        .take()
-        .zip(child.stdout.take())
-        .ok_or_else(|| Error::internal("the SQL process has no pipes"))?;
-    input.write_all(&serde_json::to_vec(request)?).await?;
-    drop(input);
-    let mut answer = Vec::new();
-    if output.take(limits::SQL_ANSWER_BYTES).read_to_end(&mut answer).await? as u64
-        == limits::SQL_ANSWER_BYTES
-    {
-        return Err(Error::limit("The query's answer", ByteSize(limits::SQL_ANSWER_BYTES).display().si()));
-    }
-    match child.wait().await?.code() {
-        Some(0) => serde_json::from_slice(&answer)?,
-        Some(OUT_OF_MEMORY) => Err(too_large(request.memory)),
-        _ => Err(Code::LimitExceeded.because("The query is too large or too deeply nested to run")),
+impl Request {
+    pub async fn ask(&self, most_bytes: u64) -> Result<SqlAnswer> {
+        // On Linux this is the running program even after an upgrade has replaced its file.
+        let program = if cfg!(target_os = "linux") {
+            PathBuf::from("/proc/self/exe")
+        } else {
+            std::env::current_exe()?
+        };
+        let mut child = Command::new(program)
+            .arg(COMMAND)
+            .env_clear()
+            .current_dir(&self.temp_dir)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()?;
+        let (mut input, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or_else(|| Error::internal("the SQL process has no pipes"))?;
+        input.write_all(&serde_json::to_vec(self)?).await?;
+        drop(input);
+        let mut answer = Vec::new();
+        if output.take(most_bytes).read_to_end(&mut answer).await? as u64 == most_bytes {
+            return Err(Error::limit("The query's answer", ByteSize(most_bytes).display().si()));
+        }
+        match child.wait().await?.code() {
+            Some(0) => serde_json::from_slice(&answer)?,
+            Some(OUT_OF_MEMORY) => Err(too_large(self.memory)),
+            _ => Err(Code::LimitExceeded.because("The query is too large or too deeply nested to run")),
+        }
     }
 }
 
@@ -178,5 +197,9 @@ fn run(request: Request) -> converge_engine::Result<SqlAnswer> {
             load: Box::new(move |position| Ok(read_columns(&engine, &paths[position])?.remove(0))),
         }
     };
-    engine.sql(request.tables.into_iter().map(table).collect(), &request.query, request.most_rows)
+    let (masters, files): (_, Vec<_>) = request.tables.into_iter().partition_map(|own| match own {
+        Table::Master(master) => Either::Left(table(master)),
+        Table::Files(name, path) => Either::Right((name, path)),
+    });
+    engine.sql(masters, &files, &request.query, request.most_rows)
 }

@@ -9,7 +9,9 @@ use serde::Deserialize;
 
 use super::files::{CHUNKS, FILES};
 use super::jobs::unfinished;
-use super::{DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, RECONCILIATIONS, SURVEYS, Store, UPLOADS};
+use super::{
+    DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, RECONCILIATIONS, RUNS, SURVEYS, Store, UPLOADS,
+};
 use crate::error::Result;
 
 /// Finished jobs stay this long, for their callers to read.
@@ -52,6 +54,7 @@ impl Store {
         // These take files from jobs too, so they are read after those.
         let mut named: Vec<Holder> = self.find(RECONCILIATIONS, doc! {}, fields.clone()).await?;
         named.extend(self.find(SURVEYS, doc! {}, fields.clone()).await?);
+        named.extend(self.find(RUNS, doc! {}, fields.clone()).await?);
         let entities = self.all_entities().await?;
         let masters: Vec<Holder> = self.find(MASTERS, doc! {}, fields).await?;
         // What a running job has made is newer than its start. An id's time is rounded down to the second.

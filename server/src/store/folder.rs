@@ -63,6 +63,10 @@ impl DataFolder {
         self.path.join(format!("converge-{name}"))
     }
 
+    pub fn secret_key(&self) -> PathBuf {
+        self.path_of("secret.key")
+    }
+
     pub fn temp_dir(&self) -> PathBuf {
         self.path_of(TEMPORARY)
     }

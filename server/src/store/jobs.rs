@@ -15,6 +15,10 @@ use crate::limits;
 /// Long enough to ride out a pause of the server or the database, and for clocks to differ a little.
 const LEASE: Duration = Duration::from_secs(15);
 
+pub(super) fn lease_end() -> DateTime {
+    DateTime::now().saturating_add_duration(LEASE)
+}
+
 pub(super) fn unfinished() -> Document {
     doc! { "state": { "$in": ["QUEUED", "RUNNING"] } }
 }
@@ -89,7 +93,7 @@ impl Store {
             let mut filter = unfinished();
             filter.extend(doc! { "_id": job.id, "lease": job.lease });
             let update = doc! {
-                "$set": { "state": "RUNNING", "owner": &self.folder.server, "lease": now.saturating_add_duration(LEASE) },
+                "$set": { "state": "RUNNING", "owner": &self.folder.server, "lease": lease_end() },
                 "$min": { "started": now },
                 "$inc": { "attempts": 1 },
             };
@@ -102,7 +106,7 @@ impl Store {
 
     /// Renews the lease. There is no job if it has passed to another run.
     pub async fn renew(&self, job: &JobDocument, progress: &Progress) -> Result<Option<JobDocument>> {
-        let update = doc! { "$set": { "lease": DateTime::now().saturating_add_duration(LEASE), "progress": to_bson(progress)? } };
+        let update = doc! { "$set": { "lease": lease_end(), "progress": to_bson(progress)? } };
         self.update(JOBS, held(job), update).await
     }
 
@@ -110,8 +114,9 @@ impl Store {
         self.update::<JobDocument>(JOBS, held(job), ending(outcome)?).await.map(drop)
     }
 
-    /// Lets any server take up the jobs that the server of this data folder holds or held.
+    /// Lets any server take up the jobs and runs that the server of this data folder holds or held.
     pub async fn release_own(&self) -> Result<()> {
+        self.release_own_runs().await?;
         let filter = doc! { "state": "RUNNING", "owner": &self.folder.server };
         let update = doc! { "$set": { "state": "QUEUED", "lease": DateTime::MIN, "owner": Bson::Null } };
         self.on::<Document, _, _>(JOBS, |all| async move { all.update_many(filter, update).await.map(drop) })

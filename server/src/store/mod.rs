@@ -2,6 +2,7 @@
 //!
 //! There are no transactions: files are immutable, and one conditional update of one document publishes.
 
+mod checks;
 mod collect;
 mod dataset;
 mod documents;
@@ -16,6 +17,8 @@ mod mongod;
 mod named;
 mod reconciliations;
 mod relationships;
+mod runs;
+mod secret;
 mod surveys;
 
 use std::sync::Arc;
@@ -30,6 +33,7 @@ use mongodb::options::{ClientOptions, IndexOptions, ReturnDocument, WriteConcern
 use mongodb::{Client, Collection, Database, IndexModel};
 use serde::de::DeserializeOwned;
 
+pub use self::checks::{CheckBody, CheckId, ConnectionBody, ConnectionId};
 pub use self::dataset::{StoredDataset, StoredVersion, Terms};
 pub use self::documents::{
     DatasetId, DraftDocument, DraftId, EntityDocument, EntityId, FORMAT, JobDocument, JobId, JobState,
@@ -44,6 +48,8 @@ pub use self::reconciliations::{
     Inputs, ReconciliationBody, ReconciliationDocument, ReconciliationId, Run, StoredSide,
 };
 pub use self::relationships::{End, RelationshipId};
+pub use self::runs::{Delivery, PastRun, RunDocument, RunId, RunOutcome, RunState};
+pub use self::secret::Secret;
 pub use self::surveys::{StoredFindings, SurveyBody, SurveyDocument, SurveyFile, SurveyId};
 use crate::error::{Code, Error, Result};
 use crate::metrics::Metrics;
@@ -56,6 +62,9 @@ const JOBS: &str = "jobs";
 const SURVEYS: &str = "surveys";
 const RECONCILIATIONS: &str = "reconciliations";
 const RELATIONSHIPS: &str = "relationships";
+const CONNECTIONS: &str = "connections";
+const CHECKS: &str = "checks";
+const RUNS: &str = "runs";
 /// Files that are being stored, and that no draft or job names yet.
 const UPLOADS: &str = "uploads";
 /// One document, which holds the format version of all the others.
@@ -148,6 +157,13 @@ impl Store {
             (JOBS, "state", false),
             (SURVEYS, "name_key", true),
             (RECONCILIATIONS, "name_key", true),
+            (CONNECTIONS, "name_key", true),
+            (CHECKS, "name_key", true),
+            (CHECKS, "due", false),
+            (RUNS, "due", false),
+            (RUNS, "state", false),
+            (RUNS, "series", false),
+            (RUNS, "created", false),
             (RELATIONSHIPS, "ends.entity", false),
         ];
         for (collection, field, unique) in indexes {
@@ -253,6 +269,14 @@ impl Store {
         })
         .await
     }
+}
+
+pub fn stamp(at: chrono::DateTime<chrono::Utc>) -> mongodb::bson::DateTime {
+    mongodb::bson::DateTime::from_system_time(at.into())
+}
+
+pub fn unstamp(at: mongodb::bson::DateTime) -> chrono::DateTime<chrono::Utc> {
+    at.to_system_time().into()
 }
 
 /// The driver's futures must never be dropped midway.

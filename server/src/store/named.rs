@@ -1,4 +1,4 @@
-//! Documents that have a name of their own and one packed body: surveys and reconciliations.
+//! Documents that have a name of their own and one packed body: surveys, reconciliations, connections and checks.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -19,7 +19,7 @@ pub trait Id:
     fn raw(self) -> ObjectId;
 }
 
-pub trait Body: Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static {
+pub trait Body: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     type Id: Id;
     const COLLECTION: &str;
     /// What a message calls it.
@@ -27,6 +27,11 @@ pub trait Body: Clone + Default + Serialize + DeserializeOwned + Send + Sync + '
 
     /// Those that it keeps from the collector.
     fn files(&self) -> Vec<FileId>;
+
+    /// When it next has something to do by itself.
+    fn due(&self) -> Option<DateTime> {
+        None
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,14 +49,19 @@ pub struct Named<B: Body> {
     /// Its newest job.
     pub job: Option<JobId>,
     pub files: Vec<FileId>,
+    pub due: Option<DateTime>,
     pub body: Packed<B>,
 }
 
 impl Store {
-    pub async fn create<B: Body>(&self, name: String) -> Result<Named<B>> {
+    pub async fn create<B: Body + Default>(&self, name: String) -> Result<Named<B>> {
+        self.create_with(name, B::default()).await
+    }
+
+    pub async fn create_with<B: Body>(&self, name: String, body: B) -> Result<Named<B>> {
         let (id, created, name_key) = (B::Id::of(ObjectId::new()), DateTime::now(), name.to_lowercase());
-        let (revision, job, files, body) = Default::default();
-        let document = Named { id, format: FORMAT, name, name_key, created, revision, job, files, body };
+        let (revision, job, files, due, body) = (0, None, body.files(), body.due(), Packed(body));
+        let document = Named { id, format: FORMAT, name, name_key, created, revision, job, files, due, body };
         self.insert(B::COLLECTION, document.clone()).await.map(|()| document)
     }
 
@@ -79,7 +89,7 @@ impl Store {
         loop {
             let Named { revision, mut body, .. } = self.get::<B>(id).await?;
             change(&mut body.0)?;
-            let update = doc! { "$set": { "body": to_bson(&body)?, "files": body.0.files() }, "$inc": { "revision": 1 } };
+            let update = doc! { "$set": { "body": to_bson(&body)?, "files": body.0.files(), "due": body.0.due() }, "$inc": { "revision": 1 } };
             let filter = doc! { "_id": id.raw(), "revision": revision };
             if let Some(changed) = self.update(B::COLLECTION, filter, update).await? {
                 return Ok(changed);

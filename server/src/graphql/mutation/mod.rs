@@ -1,6 +1,7 @@
 //! Every write. One that publishes a master answers with its job, which is stored by then and will run.
 
 mod attributes;
+mod checks;
 mod datasets;
 mod edits;
 mod entities;
@@ -26,6 +27,7 @@ pub struct Mutation(
     edits::Edits,
     surveys::Surveys,
     reconciliations::Reconciliations,
+    checks::Checks,
 );
 
 /// Queues the change that `change` makes out of an entity's current master.

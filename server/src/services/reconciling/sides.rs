@@ -101,7 +101,7 @@ impl App {
         dataset: StoredDataset,
         accepted: Accepted,
     ) -> Result<StoredSide> {
-        let table = self.table(engine, &dataset, &accepted).await?;
+        let table = self.accepted_table(engine, &dataset, &accepted).await?;
         let (rows, columns) =
             (table.rows() as u64, table.columns.iter().map(|it| (it.id.clone(), it.name.clone())).collect());
         let outline = compute(engine, move |_| Ok(Outline::of(&table, &Settings::default())?)).await?;
@@ -127,7 +127,7 @@ impl App {
             })
             .await;
         }
-        let (table, own) = (self.table(engine, &side.dataset, &side.accepted).await?, key.to_vec());
+        let (table, own) = (self.accepted_table(engine, &side.dataset, &side.accepted).await?, key.to_vec());
         let make = move |_: &Engine| {
             let (sketch, mut bytes) = (Sketch::of(&table, &own, &Settings::default())?, Vec::new());
             sketch.write(&mut bytes)?;
@@ -140,7 +140,12 @@ impl App {
     }
 
     /// An entity's dataset has the names, types and conversions that it was accepted with.
-    async fn table(&self, engine: &Engine, dataset: &StoredDataset, accepted: &Accepted) -> Result<Dataset> {
+    pub(in crate::services) async fn accepted_table(
+        &self,
+        engine: &Engine,
+        dataset: &StoredDataset,
+        accepted: &Accepted,
+    ) -> Result<Dataset> {
         let Some((entry, settings)) = accepted.clone() else {
             return Ok(Arc::unwrap_or_clone(self.read(engine, dataset, &Settings::default()).await?));
         };
@@ -151,7 +156,7 @@ impl App {
     }
 
     pub(super) async fn tables(&self, engine: &Engine, sides: &[StoredSide; 2]) -> Result<[Dataset; 2]> {
-        let table = |side: usize| self.table(engine, &sides[side].dataset, &sides[side].accepted);
+        let table = |side: usize| self.accepted_table(engine, &sides[side].dataset, &sides[side].accepted);
         Ok(futures::try_join!(table(0), table(1))?.into())
     }
 
@@ -165,7 +170,7 @@ impl App {
 
     pub async fn lookup_from(&self, dataset: DatasetId, from: String, to: String) -> Result<Conversion> {
         let (dataset, accepted) = self.accepted(dataset).await?;
-        let table = self.table(&self.read_engine, &dataset, &accepted).await?;
+        let table = self.accepted_table(&self.read_engine, &dataset, &accepted).await?;
         compute(&self.read_engine, move |_| Ok(Conversion::Lookup(Lookup::of(&table, &from, &to)?))).await
     }
 

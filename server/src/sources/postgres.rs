@@ -1,0 +1,113 @@
+//! PostgreSQL.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use converge_engine::checks::{Dialect, Family, Rows};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use sqlx::postgres::{PgConnectOptions, PgConnection, PgRow, PgSslMode};
+use sqlx::{AssertSqlSafe, ConnectOptions, Executor, Row, SqlSafeStr, Statement};
+
+use super::address::Tls;
+use super::rows::{cause, collect, described, headings, raw};
+use super::sql::Sql;
+use super::{Ask, Endpoint, Fallible, Session};
+
+const SQL: Sql = Sql(Dialect::Postgres);
+
+struct Postgres {
+    connection: PgConnection,
+    options: PgConnectOptions,
+    process: String,
+}
+
+pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box<dyn Session>> {
+    let user = endpoint.user.as_deref().unwrap_or_default();
+    // Every setting is given, so that none comes from the server's own environment.
+    let mut options = PgConnectOptions::new_without_pgpass()
+        .host(endpoint.address())
+        .port(endpoint.port.unwrap_or(5432))
+        .username(user)
+        .password(endpoint.password.as_deref().unwrap_or_default())
+        .database(endpoint.database.as_deref().unwrap_or(user))
+        .application_name("converge")
+        .disable_statement_logging()
+        .ssl_mode(match endpoint.protection() {
+            Tls::Verify => PgSslMode::VerifyFull,
+            Tls::Unverified => PgSslMode::Require,
+            Tls::Off => PgSslMode::Disable,
+        });
+    if let Some(authority) = &endpoint.ca_certificate {
+        options = options.ssl_root_cert_from_pem(authority.clone().into_bytes());
+    }
+    let mut connection = options.connect().await.map_err(cause)?;
+    let setup = format!(
+        "SET default_transaction_read_only = on; SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET bytea_output = 'hex';
+         SET standard_conforming_strings = on; SET statement_timeout = {}; SELECT pg_backend_pid()",
+        (timeout + Duration::from_secs(1)).as_millis()
+    );
+    let own = collect(connection.fetch(raw(&setup)), (Vec::new(), SQL.0), push).await?;
+    Ok(Box::new(Postgres { connection, options, process: own.cell(0, 0).unwrap_or("0").to_owned() }))
+}
+
+fn push(row: &PgRow, column: usize, rows: &mut Rows) -> Fallible<()> {
+    let text: Option<&str> = row.try_get_unchecked(column).map_err(cause)?;
+    match (rows.headings[column].kind.family, text) {
+        (Family::Boolean, Some(text)) => rows.push(Some(if text == "t" { "true" } else { "false" })),
+        (Family::Timestamp, Some(text)) if text.ends_with("+00") => {
+            rows.push(Some(&text.replace("+00", "Z")))
+        }
+        _ => rows.push(text),
+    }
+}
+
+#[async_trait]
+impl Session for Postgres {
+    fn statement(&self, ask: Ask<'_>) -> String {
+        match ask {
+            Ask::Tables => "SELECT CASE WHEN name LIKE '%.%' THEN quote_ident(name) ELSE name END FROM (\
+                    SELECT table_name::text AS name FROM information_schema.tables WHERE table_schema = current_schema()) own \
+                UNION ALL SELECT table_schema || '.' || table_name FROM information_schema.tables \
+                WHERE table_schema NOT IN (current_schema(), 'pg_catalog', 'information_schema') ORDER BY 1"
+                .to_owned(),
+            Ask::Columns(table) => format!(
+                "SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) WHEN 'e' THEN 'enum' \
+                    ELSE format_type(atttypid, atttypmod) END, \
+                 (SELECT 'PRI' FROM pg_index WHERE indrelid = attrelid AND indisprimary AND attnum = ANY (indkey)) \
+                 FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid \
+                 WHERE attrelid = {}::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
+                SQL.text(&SQL.table(table))
+            ),
+            _ => SQL.statement(ask),
+        }
+    }
+
+    async fn fetch(&mut self, ask: Ask<'_>, statement: &str) -> Fallible<Rows> {
+        if matches!(ask, Ask::Tables | Ask::Count(_) | Ask::Columns(_)) {
+            let rows = collect(self.connection.fetch(raw(statement)), (Vec::new(), SQL.0), push).await?;
+            return if matches!(ask, Ask::Columns(_)) { described(&rows, 2, SQL.0) } else { Ok(rows) };
+        }
+        // Only a single statement can be prepared, and the rollback undoes any setting that it changes.
+        self.connection.execute(raw("BEGIN READ ONLY")).await.map_err(cause)?;
+        let prepared = self
+            .connection
+            .prepare(AssertSqlSafe(statement.to_owned()).into_sql_str())
+            .await
+            .map_err(cause)?;
+        let known = headings(prepared.columns(), SQL.0)?;
+        let rows = collect(self.connection.fetch(raw(statement)), (known, SQL.0), push).await?;
+        self.connection.execute(raw("ROLLBACK")).await.map_err(cause).map(|_| rows)
+    }
+
+    fn stopper(&self) -> BoxFuture<'static, ()> {
+        let (options, stop) =
+            (self.options.clone(), format!("SELECT pg_cancel_backend({})", SQL.text(&self.process)));
+        async move {
+            if let Ok(mut other) = options.connect().await {
+                let _ = other.execute(raw(&stop)).await;
+            }
+        }
+        .boxed()
+    }
+}
