@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import growth, reconcile, report, survey
+from bench import checks, growth, reconcile, report, survey
 from bench.contest import Contest
 from bench.jobs import JOBS, RECONCILIATIONS
 from bench.process import BenchError, python_module, run
@@ -78,7 +78,7 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument(
         "--only",
-        choices=["files", "server", "survey", "growth", "reconcile", "baseline"],
+        choices=["files", "server", "survey", "growth", "reconcile", "baseline", "checks"],
         help="time only one part (default: all)",
     )
     options = parser.parse_args()
@@ -111,6 +111,7 @@ def main() -> None:
     surveys: list[survey.Surveyed] = []
     grown: growth.Growth | None = None
     estimated: reconcile.Estimated | None = None
+    checked: list[checks.Checked] = []
     try:
         version = run([options.binary, "--version"]).output.strip()
         for rows in options.rows if options.only in (None, "files", "server") else []:
@@ -137,6 +138,9 @@ def main() -> None:
             estimated = reconcile.time_baseline(
                 options.binary, options.baseline_rows, options.seed, options.runs
             )
+        if options.only in (None, "checks"):
+            print("Checking PostgreSQL against MariaDB", file=sys.stderr)
+            checked = checks.time_checks(options.binary, max(options.rows), options.runs)
     except BenchError as error:
         sys.exit(f"bench: {error}")
     if results:
@@ -150,6 +154,8 @@ def main() -> None:
         print(*growth.table(grown), "", sep="\n")
     if estimated:
         print(*reconcile.baseline_table(estimated), "", sep="\n")
+    if checked:
+        print(*checks.table(checked), "", sep="\n")
     print(*report.conditions(version, options.runs, options.seed), sep="\n")
 
 

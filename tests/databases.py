@@ -214,6 +214,16 @@ def mariadb(folder: Path) -> Iterator[Server]:
 
 
 @contextmanager
+def mongodb(folder: Path) -> Iterator[Server]:
+    """It asks for a login, and has no user yet. The first can be made from this machine."""
+    runner, port = Runner(new_folder(folder, "mongodb")), free_port()
+    command = ["mongod", "--auth", "--dbpath=.", "--nounixsocket", f"--bind_ip={HOST}"]
+    with runner.start([*command, f"--port={port}"]) as server:
+        runner.wait_until(lambda: is_listening(port), server)
+        yield Server(port, server.pid)
+
+
+@contextmanager
 def smtp(folder: Path) -> Iterator[Server]:
     """Runs in this process. See smtp_receiver.py for the files in `folder`."""
     # Imported here, so that the other servers need only the standard library.
@@ -261,6 +271,7 @@ def hive(folder: Path) -> Iterator[Server]:
 SERVERS: dict[str, Callable[[Path], AbstractContextManager[Server]]] = {
     "postgres": postgres,
     "mariadb": mariadb,
+    "mongodb": mongodb,
     "smtp": smtp,
     "hive": hive,
 }

@@ -5,6 +5,7 @@
 mod adoption;
 mod attributes;
 mod changes;
+mod checks;
 mod choices;
 mod comparisons;
 mod datasets;
@@ -30,4 +31,6 @@ mod search;
 mod sql;
 mod storage;
 mod surveys;
+#[path = "../systems.rs"]
+mod systems;
 mod versions;

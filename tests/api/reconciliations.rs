@@ -201,7 +201,13 @@ fn a_draft_joins_by_rules_and_takes_a_persons_conversions() {
     let files = sample_files("terminals");
     let entity = Entity::with(&files[..1]);
     let draft = entity.upload((&files[1].0, &files[1].1));
-    assert_mentions(&draft.read("proposal { join { rules } }").to_string(), &["Europe/London"]);
+    let rules = draft.read("proposal { join { rules } }")["proposal"]["join"]["rules"].take();
+    assert_mentions(&rules.to_string(), &["Europe/London", "fromBase"]);
+    let choose = format!(
+        "mutation($rules: JSON) {{ changeDraft(id: {}, changes: {{ join: {{ rules: $rules }} }}) {{ id }} }}",
+        draft.id
+    );
+    entity.server.query_with(&choose, json!({ "rules": rules }));
     draft.change(r#"columns: [{ id: "Ccy", mapping: { kind: NEW, conversions: [{ kind: "lookup", values: { GBP: "Pound" } }] } }]"#);
     draft.accept();
     assert_eq!(entity.show("recordCount"), "600");

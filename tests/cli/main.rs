@@ -1,6 +1,7 @@
 //! Runs the `converge` binary on files, as a user does.
 #![allow(clippy::unwrap_used)]
 
+mod checks;
 mod compare;
 mod edit_cycles;
 mod edits;
@@ -21,5 +22,7 @@ mod settings;
 mod small_files;
 mod survey;
 mod survivorship;
+#[path = "../systems.rs"]
+mod systems;
 mod values;
 mod verification;

@@ -58,7 +58,14 @@ impl Draft {
         };
         plain.file.path = "the master".into();
         let master = plain.with_columns(self.attributes.iter().map(column).collect(), settings)?;
-        let (rules, pairs) = engine.find_pairs([&master, dataset], rules, settings)?;
+        // Rules have conversions of their own, so a change to a mapping's cannot undo the join.
+        let mut own = dataset.clone();
+        for column in &mut own.columns {
+            if let Some(unconverted) = column.unconverted.take() {
+                *column = *unconverted;
+            }
+        }
+        let (rules, pairs) = engine.find_pairs([&master, &own], rules, settings)?;
         let shape = match rules.passes.iter().map(|pass| pass.pairing).all_equal_value() {
             Ok(Pairing::OneToOne) | Err(None) => Shape::OneToOne,
             Ok(Pairing::ManyToOne) => Shape::OneToMany,

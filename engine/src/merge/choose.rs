@@ -114,9 +114,14 @@ impl Engine {
         }
         let mut converted = dataset.clone();
         found.iter().try_for_each(|(position, chain)| converted.convert(*position, chain, settings))?;
-        let proposal = self.propose(draft, &converted, steer, settings)?;
+        let by_rules = plain.join.as_ref().and_then(|join| join.rules.clone()).map(Given::Rules);
+        let known = by_rules.map(|join| Steer { join: Some(join), lists_joins: false, ..*steer });
+        let mut proposal = self.propose(draft, &converted, known.as_ref().unwrap_or(steer), settings)?;
         if found.iter().any(|(position, _)| proposal.findings[*position].mapping.kind != MappingKind::Same) {
             return Ok(plain);
+        }
+        if known.is_some() {
+            proposal.leads = plain.leads;
         }
         *dataset = converted;
         Ok(proposal)

@@ -67,6 +67,8 @@ pub struct TypedColumn {
     pub role: Role,
     /// What its values, statistics and role have been through. The rest is as in the file.
     pub conversions: Chain,
+    /// The column before those, if there are any.
+    pub unconverted: Option<Box<Self>>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +110,7 @@ impl TypedColumn {
             values,
             statistics,
             conversions: Chain::default(),
+            unconverted: None,
         })
     }
 
@@ -266,6 +269,7 @@ impl Dataset {
             return Err(Error::Rules(format!("in the conversions of `{}`, {fault}", column.id)));
         }
         if !conversions.is_empty() {
+            column.unconverted = Some(Box::new(column.clone()));
             (column.values, column.conversions) =
                 (conversions.of_values(&column.values)?, conversions.clone());
             column.statistics = Statistics::of(&column.values)?;

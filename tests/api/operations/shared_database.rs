@@ -10,7 +10,9 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::steps::{entity, eventually, export, feed, files_in, finished, load, start_load};
+use crate::checks::{between, call, ended, save};
 use crate::harness::{Client, Server, shared, text};
+use crate::systems::{System, Webhook};
 
 struct Database {
     process: Child,
@@ -37,7 +39,12 @@ impl Database {
 
     fn server(&self) -> Server {
         let url = format!("mongodb://127.0.0.1:{}/converge?serverSelectionTimeoutMS=3000", self.port);
-        Server::start(&["--mongodb", &url])
+        Server::start(&[
+            "--mongodb",
+            &url,
+            "--secret-key-file",
+            self.folder.path().join("key").to_str().unwrap(),
+        ])
     }
 }
 
@@ -148,4 +155,56 @@ fn a_page_of_entities_costs_the_same_few_queries_whatever_its_size() {
     });
     // It counts the entities, reads a page of them, and reads their masters.
     assert_eq!(costs, [3, 3]);
+}
+
+#[test]
+fn each_of_200_runs_ends_with_one_report_although_a_server_is_killed_and_a_schedule_fires_once() {
+    let (database, source, hook) = (Database::start(), System::start("postgres"), Webhook::start());
+    let mut servers = [database.server(), database.server()];
+    let mut check = between(&source.endpoint(), "CUSTOM", "SELECT 1 AS naps", "SELECT 1 AS naps");
+    check["subscribers"] = json!([{"webhook": hook.url}]);
+    let mut runs = (0..100).map(|nth| call(&servers[nth % 2], &check)).collect::<Vec<_>>();
+    // More than one server can take, and held up, so that both have runs in hand at the kill.
+    source.sql(
+        "CREATE TABLE gate (); CREATE FUNCTION held() RETURNS int LANGUAGE plpgsql AS
+        'BEGIN WHILE NOT EXISTS (SELECT FROM gate) LOOP PERFORM pg_sleep(0.2); END LOOP; RETURN 1; END'",
+    );
+    check["items"][0]["source"] = json!("SELECT held() AS naps");
+    runs.extend((0..100).map(|nth| call(&servers[nth % 2], &check)));
+    eventually("both have runs in hand", || source.running("held()") == 32);
+    servers[0].kill();
+    source.sql("INSERT INTO gate DEFAULT VALUES");
+    for run in &runs {
+        assert_eq!(
+            ended(&servers[1], run, "state report { lines { totalCount } } deliveries { isAlert }"),
+            "PASSED 1 false"
+        );
+    }
+    // A server that dies between sending and noting it sends again, with the same key and the same report.
+    let reports =
+        || hook.calls().iter().map(|call| call.to_string()).collect::<std::collections::HashSet<_>>().len();
+    eventually("all are delivered", || reports() >= 200);
+    assert_eq!(reports(), 200);
+
+    servers[0].restart();
+    let mut scheduled =
+        between(&json!({"system": "CONVERGE"}), "CUSTOM", "SELECT 1 AS one", "SELECT 1 AS one");
+    scheduled["multifold"] = json!(true);
+    let id =
+        save(&servers[0], &scheduled, json!({"cron": "*/4 * * * * *", "targetCron": "2-59/4 * * * * *"}))
+            .data()["saveCheck"]["id"]
+            .take();
+    let called = |states: &str| {
+        let runs = servers[1].query(&format!(
+            "{{ check(id: {id}) {{ runs(states: [{states}]) {{ nodes {{ calledAt }} }} }} }}"
+        ));
+        let times = runs["check"]["runs"]["nodes"].as_array().unwrap().iter();
+        times
+            .map(|run| {
+                text(&run["calledAt"]).parse::<chrono::DateTime<chrono::Utc>>().unwrap().timestamp() / 4
+            })
+            .collect::<Vec<_>>()
+    };
+    eventually("three have passed", || called("PASSED").len() >= 3);
+    assert!(itertools::Itertools::all_unique(&mut called("").iter()), "{:?}", called(""));
 }
