@@ -20,7 +20,7 @@ MOST_DELAY = 90
 def condition(left: str, right: str, *, seconds: int | None = None) -> Answer:
     conversions = {
         "event_ts": [{"kind": "epoch", "unit": "SECONDS"}],
-        "Taken": [{"kind": "zone", "zone": "Europe/London"}],
+        "Taken": [{"kind": "zone", "name": "Europe/London"}],
         "Terminal": [{"kind": "fromBase", "base": 16}],
     }
     return {

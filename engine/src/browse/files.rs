@@ -38,7 +38,7 @@ pub fn tables_at(path: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let path = path.canonicalize()?;
     let within: Vec<_> = if path.is_dir() { path.read_dir()?.try_collect()? } else { Vec::new() };
     let within = within.iter().map(|entry| entry.path()).filter(|path| {
-        !is_hidden(path) && !path.is_symlink() && !(path.is_dir() && name_of(path).contains('='))
+        !(is_hidden(path) || path.is_symlink() || (path.is_dir() && name_of(path).contains('=')))
     });
     let named = |path: PathBuf| {
         let mut name = name_of(&path);

@@ -48,22 +48,19 @@ impl<'a> Twin<'a> {
     pub fn write(&self, side: usize, row: usize, out: &mut String) -> Option<()> {
         let (text, own) = (self.cell(side, row)?, self.families[side]);
         let text = if own == Family::Padded { text.trim_end_matches(' ') } else { text };
-        let is_written = match self.shared {
-            Family::Decimal => write_number(text, own, out),
-            Family::Timestamp => date::parse(text)
-                .and_then(|readings| readings.under(None))
-                .map(|moment| Moment { precision: Precision::Local, ..moment }.write(true, out)),
-            Family::Uuid => Some(out.push_str(&text.to_lowercase())),
-            Family::TimeOfDay if text.contains('.') => {
-                Some(out.push_str(text.trim_end_matches('0').trim_end_matches('.')))
+        let moment = || date::parse(text).and_then(|readings| readings.under(None));
+        match self.shared {
+            Family::Decimal if write_number(text, own, out).is_some() => {}
+            Family::Timestamp if let Some(moment) = moment() => {
+                Moment { precision: Precision::Local, ..moment }.write(true, out)
             }
-            Family::Binary if !text.starts_with("\\x") => Some(write_hex(text.as_bytes(), out)),
-            _ => None,
-        };
-        match is_written {
-            Some(()) => {}
-            None if self.ignores_spelling => out.push_str(canonical(text, &mut String::new())),
-            None => out.push_str(text),
+            Family::Uuid => out.push_str(&text.to_lowercase()),
+            Family::TimeOfDay if text.contains('.') => {
+                out.push_str(text.trim_end_matches('0').trim_end_matches('.'))
+            }
+            Family::Binary if !text.starts_with("\\x") => write_hex(text.as_bytes(), out),
+            _ if self.ignores_spelling => out.push_str(canonical(text, &mut String::new())),
+            _ => out.push_str(text),
         }
         Some(())
     }

@@ -35,6 +35,7 @@ use crate::{Engine, Result, Settings};
 
 /// How one dataset is to be merged.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is only one for each dataset")]
 pub enum Plan {
     /// As an entry of a recipe says. Data that does not bear it out is an error.
     Follow(Box<DatasetRecipe>),

@@ -60,6 +60,13 @@ impl Field {
     /// Two empty cells agree, and so do two that are written alike but that the test cannot read.
     #[inline]
     pub fn differs(&self, rows: [Row; 2]) -> bool {
+        // Small enough to be inlined, so that many pairs' reads of memory overlap.
+        let is_equal = matches!(&self.measure, Measure::Equal([ours, theirs])
+            if ours[rows[0] as usize] == theirs[rows[1] as usize] && ours[rows[0] as usize] != 0);
+        !is_equal && self.fails(rows)
+    }
+
+    fn fails(&self, rows: [Row; 2]) -> bool {
         if let (Some([ours, theirs]), Measure::Near(near)) = (self.sums(rows), &self.measure) {
             return near.distance(ours, theirs).is_none();
         }

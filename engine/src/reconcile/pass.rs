@@ -25,6 +25,8 @@ pub(super) struct Contest<'a> {
     pub pass: &'a Pass,
     pub measures: &'a [Measure],
     pub range: Option<&'a Near>,
+    /// Whether its first range is all that a pair within a block must meet.
+    is_one_range: bool,
     progress: &'a Progress,
     number: usize,
     open: [Vec<Row>; 2],
@@ -68,8 +70,20 @@ pub(super) fn run(
     let (blocks, taken) =
         (Blocks::new(&measures, range, sizes), sizes.map(|rows| (0..rows).map(|_| false.into()).collect()));
     let fields = fields.iter().filter(|field| !field.is_sum()).collect();
-    let contest =
-        Contest { pass, measures: &measures, range, progress, number, open, fields, taken, tries: 0.into() };
+    let is_one_range = progress.undone.is_empty()
+        && measures.iter().filter(|it| !matches!(it, Measure::Equal(_))).count() == 1;
+    let contest = Contest {
+        pass,
+        measures: &measures,
+        range,
+        is_one_range,
+        progress,
+        number,
+        open,
+        fields,
+        taken,
+        tries: 0.into(),
+    };
     let found = blocks.each(|block, found: &mut Found| match &sum {
         Some(Measure::Near(amounts)) => sums::settle(&contest, amounts, block, found),
         _ => contest.settle(block, found),
@@ -83,7 +97,8 @@ pub(super) fn run(
 
 impl Contest<'_> {
     fn real(&self, rows: [Row; 2]) -> [Row; 2] {
-        [0, 1].map(|side| self.open[side][rows[side] as usize])
+        let is_all = |side: usize| self.open[side].len() == self.progress.is_matched[side].len();
+        [0, 1].map(|side| if is_all(side) { rows[side] } else { self.open[side][rows[side] as usize] })
     }
 
     pub fn is_free(&self, side: usize, row: Row) -> bool {
@@ -105,6 +120,10 @@ impl Contest<'_> {
         {
             self.taken[side][rows[side] as usize].store(true, Relaxed);
         }
+        self.note(rows, is_tied, found);
+    }
+
+    fn note(&self, rows: [Row; 2], is_tied: bool, found: &mut Found) {
         found.pairs.push(Pair {
             rows: self.real(rows),
             pass: Some(self.number as u8),
@@ -141,11 +160,19 @@ impl Contest<'_> {
             self.spend(block[0].iter().map(|&own| within(block[1], own, self.range).len()).sum())?;
         }
         let mut candidates = std::mem::take(&mut found.candidates);
+        let fits = |at: i64| !matches!(at, i64::MIN | i64::MAX);
         candidates.clear();
         for &own in block[0] {
-            let met = within(block[1], own, self.range).iter().map(|other| [own.row, other.row]);
-            candidates
-                .extend(met.filter_map(|rows| Some(Candidate { score: (self.distance(rows)?, 0), rows })));
+            candidates.extend(within(block[1], own, self.range).iter().filter_map(|other| {
+                let rows = [own.row, other.row];
+                // The entries have all that one range needs, which spares a look at the rows.
+                let distance =
+                    match self.range.filter(|_| self.is_one_range && fits(own.at) && fits(other.at)) {
+                        Some(near) => near.distance(own.at.into(), other.at.into()),
+                        None => self.distance(rows),
+                    };
+                Some(Candidate { score: (distance?, 0), rows })
+            }));
         }
         if !candidates
             .iter()
@@ -156,7 +183,7 @@ impl Contest<'_> {
         {
             self.contest(&mut candidates, found);
         } else {
-            candidates.iter().for_each(|candidate| self.accept(candidate.rows, false, found));
+            candidates.iter().for_each(|candidate| self.note(candidate.rows, false, found));
         }
         found.candidates = candidates;
         Ok(())
@@ -169,7 +196,9 @@ impl Contest<'_> {
                 self.fields.iter().filter(|field| field.differs(self.real(candidate.rows))).count();
         }
         candidates.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-        candidates.dedup();
+        // A time with two readings meets another twice, and the closer counts.
+        let mut seen = foldhash::HashSet::default();
+        candidates.retain(|candidate| seen.insert(candidate.rows));
         let is_open = |rows: &[Row; 2]| self.is_free(0, rows[0]) && self.is_free(1, rows[1]);
         let is_list = |side: usize| self.pass.pairing.many() == Some(1 - side);
         for equals in candidates.chunk_by(|a, b| a.score == b.score) {

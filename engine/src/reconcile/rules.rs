@@ -16,6 +16,8 @@ const MOST_PASSES: usize = 50;
 const MOST_CONDITIONS: usize = 20;
 const MOST_FIELDS: usize = 500;
 
+type Namer<'a, E> = &'a dyn Fn(&String) -> Result<String, E>;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rules {
@@ -156,7 +158,7 @@ impl Rules {
     }
 
     /// With each side's columns in the passes called what `names` gives for them.
-    pub fn renamed<E>(mut self, names: [&dyn Fn(&String) -> Result<String, E>; 2]) -> Result<Self, E> {
+    pub fn renamed<E>(mut self, names: [Namer<'_, E>; 2]) -> Result<Self, E> {
         for pass in &mut self.passes {
             let operands = pass.conditions.iter_mut().map(|it| [&mut it.left.columns, &mut it.right.columns]);
             for lists in

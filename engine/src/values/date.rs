@@ -100,8 +100,12 @@ impl Moment {
     }
 }
 
-fn push_digits(out: &mut String, number: u32, width: u32) {
-    out.extend((0..width).rev().map(|place| char::from(b'0' + (number / 10u32.pow(place) % 10) as u8)));
+/// `number` has at most `width` digits, which is 2 or 4.
+#[inline]
+fn push_digits(out: &mut String, number: u32, width: usize) {
+    for digit in &[number / 1000, number / 100, number / 10, number][4 - width..] {
+        out.push(char::from(b'0' + (digit % 10) as u8));
+    }
 }
 
 pub fn parse(text: &str) -> Option<Readings> {
@@ -251,6 +255,7 @@ impl Cursor<'_> {
         (hours <= 14 && minutes < 60).then(|| TimeDelta::minutes((hours * 60 + minutes).into()))
     }
 
+    #[inline(always)]
     fn digits(&mut self) -> Option<Digits> {
         let count = self.0.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let (digits, rest) = self.0.split_at(Some(count).filter(|count| (1..=9).contains(count))?);
@@ -262,8 +267,10 @@ impl Cursor<'_> {
         self.digits().filter(|digits| digits.1 == 2).map(|digits| digits.0)
     }
 
+    #[inline(always)]
     fn any_of(&mut self, marks: &[u8]) -> Option<u8> {
-        let (&first, rest) = self.0.split_first().filter(|(first, _)| marks.contains(first))?;
+        let (&first, rest) =
+            self.0.split_first().filter(|(first, _)| marks.iter().any(|mark| mark == *first))?;
         self.0 = rest;
         Some(first)
     }
@@ -279,12 +286,14 @@ impl Cursor<'_> {
     }
 
     /// The position, from 1, of the name that the next word spells in full or by its start.
+    #[inline(always)]
     fn name(&mut self, names: &[&str]) -> Option<u32> {
+        self.0.first().filter(|byte| byte.is_ascii_alphabetic()).and_then(|_| self.word(names))
+    }
+
+    fn word(&mut self, names: &[&str]) -> Option<u32> {
         let (word, rest) =
             self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
-        if word.is_empty() {
-            return None;
-        }
         let spells = |name: &&str| {
             let short = word.len() == 3 || (word.len() == 4 && *name == "september");
             (short || word.len() == name.len())

@@ -119,6 +119,11 @@ pub struct Spelling {
 
 /// Reads a number, and replaces `out` with its plain decimal. Zeros after the mark are kept.
 pub fn parse(text: &str, mark: DecimalMark, out: &mut String) -> Option<Spelling> {
+    // Most numbers are whole and plain already.
+    if text.len() <= 18 && matches!(text.as_bytes().first(), Some(b'1'..=b'9')) && is_digits(text) {
+        text.clone_into(out);
+        return Some(Spelling::default());
+    }
     let (body, negative, currency) = unwrap(text.trim())?;
     let (digits, exponent) =
         body.split_once(['e', 'E']).map_or((body, None), |(digits, power)| (digits, Some(power)));

@@ -284,7 +284,7 @@ async fn send(courier: &Courier, all: &[&Subscriber], notice: &Notice) -> Vec<St
         }
         Some(format!("Nothing could be sent to {}: {cause}.", to.label()))
     };
-    futures::future::join_all(all.iter().map(|to| one(to))).await.into_iter().flatten().collect()
+    futures::future::join_all(all.iter().map(&one)).await.into_iter().flatten().collect()
 }
 
 fn describe(page: Page<'_>) -> Report {

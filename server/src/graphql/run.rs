@@ -226,6 +226,7 @@ impl Report {
 
     /// Each comparison, violations first. A sample lists only what differs.
     #[graphql(complexity = "PASS_COST + cost(first, child_complexity)")]
+    #[expect(clippy::too_many_arguments, reason = "they are the field's arguments")]
     async fn lines(
         &self,
         #[graphql(desc = "Only those of the item with this name.")] item: Option<String>,

@@ -75,6 +75,10 @@ impl Store {
         self.find_one(B::COLLECTION, doc! { "name_key": name.trim().to_lowercase() }).await
     }
 
+    pub async fn all<B: Body>(&self) -> Result<Vec<Named<B>>> {
+        self.find(B::COLLECTION, doc! {}, doc! {}).await
+    }
+
     /// Newest first.
     pub async fn list<B: Body>(&self, span: Range<usize>) -> Result<(Vec<Named<B>>, usize)> {
         self.page(B::COLLECTION, doc! {}, doc! { "_id": -1 }, span).await

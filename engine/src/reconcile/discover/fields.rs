@@ -126,7 +126,9 @@ impl Search<'_> {
             };
             self.unused(rules, side).into_par_iter().map(of).collect::<Result<Vec<_>>>()
         })?;
-        let best = |(ours, theirs): (&(usize, Vec<(Chain, Vec<u64>)>), &(usize, Vec<(Chain, Vec<u64>)>))| {
+        /// A column, and its hashes under each conversion.
+        type Ways = (usize, Vec<(Chain, Vec<u64>)>);
+        let best = |(ours, theirs): (&Ways, &Ways)| {
             let (columns, both) = ([ours.0, theirs.0], [&ours.1, &theirs.1]);
             let ways = (0..both[1].len()).map(|way| [0, way]).chain((1..both[0].len()).map(|way| [way, 0]));
             let held = |way: [usize; 2]| {

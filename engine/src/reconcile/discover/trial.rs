@@ -178,9 +178,13 @@ impl Search<'_> {
     }
 
     fn blocks(&self, parts: &[&Lead]) -> Blocks {
+        let columns = [0, 1].map(|side| parts.iter().map(|lead| lead.hashes(side)).collect_vec());
         let key = |side: usize, row: usize| {
-            let hashes = parts.iter().map(|lead| lead.hashes(side)[row]);
-            hashes.clone().all(|hash| hash != 0).then(|| combined(hashes))
+            let mut is_whole = true;
+            let key = combined(
+                columns[side].iter().map(|hashes| hashes[row]).inspect(|&hash| is_whole &= hash != 0),
+            );
+            is_whole.then_some(key)
         };
         let mut places: HashMap<u64, usize> = HashMap::default();
         let of_sample = [0, 1].map(|side| {
@@ -191,11 +195,16 @@ impl Search<'_> {
             self.samples[side].iter().map(&mut place).collect()
         });
         let mut rows = vec![[Vec::new(), Vec::new()]; places.len()];
+        // Few rows have a sampled key, and this rules the others out sooner than the map does.
+        let (slot, mut could_be) = (|key: u64| (key >> 48) as usize, vec![false; 1 << 16]);
+        places.keys().for_each(|&key| could_be[slot(key)] = true);
         for (side, dataset) in self.sides.iter().enumerate() {
             let found: Vec<(usize, Row)> = (0..dataset.rows())
                 .into_par_iter()
                 .with_min_len(1 << 16)
-                .filter_map(|row| Some((*places.get(&key(side, row)?)?, row as Row)))
+                .filter_map(|row| {
+                    Some((*places.get(&key(side, row).filter(|&key| could_be[slot(key)])?)?, row as Row))
+                })
                 .collect();
             found.into_iter().for_each(|(place, row)| rows[place][side].push(row));
         }

@@ -70,7 +70,7 @@ impl App {
     }
 
     pub async fn delete_connection(&self, id: ConnectionId) -> Result<()> {
-        let (checks, _) = self.store.list::<CheckBody>(0..i32::MAX as usize - 1).await?;
+        let checks = self.store.all::<CheckBody>().await?;
         let uses = |check: &&Named<CheckBody>| {
             check.body.0.definition.endpoints().iter().any(|it| it.connection == Some(id.into()))
         };

@@ -128,7 +128,7 @@ impl Turn<'_> {
         self.change(|run| run.state = RunState::Running).await?;
         let [source, target] = definition.endpoints();
         let mut sources = [app.source(source).await?, app.source(target).await?];
-        if run.attempts > MOST_ATTEMPTS {
+        if run.state == RunState::Running && run.attempts > MOST_ATTEMPTS {
             sources.fill(Err(format!(
                 "the run was interrupted {MOST_ATTEMPTS} times. The server may be short of memory"
             )));
