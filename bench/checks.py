@@ -59,7 +59,8 @@ def time_checks(binary: Path, groups: int, runs: int) -> list[Checked]:
             file = Path(scratch) / "check.json"
             check = {"formatVersion": 1, "name": title, "kind": kind, "items": items, **sides}
             file.write_text(json.dumps(check))
-            commands = [binary, "check", file], *([*client, queries] for client in clients)
+            commands: list[Command] = [[binary, "check", file]]
+            commands += [[*client, queries] for client in clients]
             rounds = [[run(command) for command in commands] for _ in range(runs)]
             if not all(own[0].output.startswith("Passed") for own in rounds):
                 raise BenchError(f"the check did not pass: {rounds[0][0].output}")

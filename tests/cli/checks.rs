@@ -97,6 +97,8 @@ fn each_kind_judges_postgresql_against_mariadb() {
         "FAILED\n|amount|numeric(30,4)|decimal(30,2)|The target's is narrower\n|done|boolean|NULL|Only in the source\n|extra|NULL|int(11)|Only in the target"
     );
 
+    let unnamed = json!([{"source": "SELECT sum(1), sum(2)", "target": "SELECT sum(1), sum(3)"}]);
+    assert_mentions(check("CUSTOM", [&source, &source], unnamed), &["ERROR", "several columns called `sum`"]);
     for (ours, state) in [("0", "PASSED"), ("NULL::int", "FAILED"), ("'NaN'::float8", "FAILED")] {
         let item = json!({"source": format!("SELECT {ours} AS total"), "target": "SELECT 0.00 AS total", "threshold": "100%"});
         assert!(check("CUSTOM", [&source, &target], json!([item])).starts_with(state), "{ours}");
@@ -131,6 +133,9 @@ fn no_query_writes_and_a_failure_is_an_error() {
     for (mut wrong, cause) in
         [(postgres.endpoint(), "password authentication failed"), (mariadb.endpoint(), "Access denied")]
     {
+        let mut secure = wrong.clone();
+        secure["tls"] = json!("VERIFY");
+        assert!(check("COUNT", [&secure, &lite], json!([{"source": "trades"}])).starts_with("ERROR"));
         wrong["password"] = json!("swordfish");
         let found = check("COUNT", [&wrong, &lite], json!([{"source": "trades"}]));
         assert!(

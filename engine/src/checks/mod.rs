@@ -14,6 +14,7 @@ mod schema;
 mod statement;
 mod types;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use self::cells::write_hex;
@@ -63,6 +64,14 @@ struct Judged {
 
 impl Kind {
     fn judge(self, terms: &Terms, sides: [&Rows; 2]) -> Result<Judged, String> {
+        // PostgreSQL calls every sum `sum`, and only the first of those would be compared.
+        for (side, rows) in SIDES.iter().zip(sides) {
+            if let Some(name) = rows.headings.iter().map(|heading| &heading.name).duplicates().next() {
+                return Err(format!(
+                    "the {side} has several columns called `{name}`. Give each its own name with AS"
+                ));
+            }
+        }
         match self {
             Self::Count => count::judge(terms, sides),
             Self::Schema => Ok(schema::judge(terms, sides)),

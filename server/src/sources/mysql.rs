@@ -7,14 +7,16 @@ use converge_engine::checks::{Dialect, Family, Rows, write_hex};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use sqlx::mysql::{MySqlConnectOptions, MySqlConnection, MySqlRow, MySqlSslMode};
-use sqlx::{AssertSqlSafe, ConnectOptions, Executor, Row, SqlSafeStr, Statement};
+use sqlx::{ConnectOptions, Row};
 
 use super::address::Tls;
-use super::rows::{cause, collect, described, headings, raw};
+use super::rows::{Driver, cause};
 use super::sql::Sql;
 use super::{Ask, Endpoint, Fallible, Session};
 
 const SQL: Sql = Sql(Dialect::MySql);
+const DRIVER: Driver<sqlx::MySql> =
+    Driver { dialect: SQL.0, begin: "START TRANSACTION READ ONLY", key_field: 3, push };
 
 struct MySql {
     connection: MySqlConnection,
@@ -45,8 +47,7 @@ pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box
         options = options.ssl_ca_from_pem(authority.clone().into_bytes());
     }
     let mut connection = options.connect().await.map_err(cause)?;
-    let own = collect(connection.fetch(raw("SELECT connection_id(), version()")), (Vec::new(), SQL.0), push)
-        .await?;
+    let own = DRIVER.plain(&mut connection, "SELECT connection_id(), version()").await?;
     let (limit, is_maria) =
         (timeout.as_secs() + 1, own.cell(0, 1).is_some_and(|version| version.contains("MariaDB")));
     let limit = if is_maria {
@@ -55,7 +56,7 @@ pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box
         format!("max_execution_time = {limit}000")
     };
     let setup = format!("SET SESSION TRANSACTION READ ONLY; SET SESSION {limit}");
-    connection.execute(raw(&setup)).await.map_err(cause)?;
+    DRIVER.plain(&mut connection, &setup).await?;
     Ok(Box::new(MySql {
         connection,
         options,
@@ -96,27 +97,14 @@ impl Session for MySql {
     }
 
     async fn fetch(&mut self, ask: Ask<'_>, statement: &str) -> Fallible<Rows> {
-        if matches!(ask, Ask::Tables | Ask::Count(_) | Ask::Columns(_)) {
-            let rows = collect(self.connection.fetch(raw(statement)), (Vec::new(), SQL.0), push).await?;
-            return if matches!(ask, Ask::Columns(_)) { described(&rows, 3, SQL.0) } else { Ok(rows) };
-        }
-        // Only a single statement can be prepared, and one that could change a setting gives no columns.
-        self.connection.execute(raw("START TRANSACTION READ ONLY")).await.map_err(cause)?;
-        let prepared = self
-            .connection
-            .prepare(AssertSqlSafe(statement.to_owned()).into_sql_str())
-            .await
-            .map_err(cause)?;
-        let known = headings(prepared.columns(), SQL.0)?;
-        let rows = collect(self.connection.fetch(raw(statement)), (known, SQL.0), push).await?;
-        self.connection.execute(raw("ROLLBACK")).await.map_err(cause).map(|_| rows)
+        DRIVER.fetch(&mut self.connection, ask, statement).await
     }
 
     fn stopper(&self) -> BoxFuture<'static, ()> {
         let (options, stop) = (self.options.clone(), format!("KILL QUERY {}", self.thread));
         async move {
             if let Ok(mut other) = options.connect().await {
-                let _ = other.execute(raw(&stop)).await;
+                let _ = DRIVER.plain(&mut other, &stop).await;
             }
         }
         .boxed()

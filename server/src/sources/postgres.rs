@@ -7,14 +7,16 @@ use converge_engine::checks::{Dialect, Family, Rows};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use sqlx::postgres::{PgConnectOptions, PgConnection, PgRow, PgSslMode};
-use sqlx::{AssertSqlSafe, ConnectOptions, Executor, Row, SqlSafeStr, Statement};
+use sqlx::{ConnectOptions, Row};
 
 use super::address::Tls;
-use super::rows::{cause, collect, described, headings, raw};
+use super::rows::{Driver, cause};
 use super::sql::Sql;
 use super::{Ask, Endpoint, Fallible, Session};
 
 const SQL: Sql = Sql(Dialect::Postgres);
+const DRIVER: Driver<sqlx::Postgres> =
+    Driver { dialect: SQL.0, begin: "BEGIN READ ONLY", key_field: 2, push };
 
 struct Postgres {
     connection: PgConnection,
@@ -47,7 +49,7 @@ pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box
          SET standard_conforming_strings = on; SET statement_timeout = {}; SELECT pg_backend_pid()",
         (timeout + Duration::from_secs(1)).as_millis()
     );
-    let own = collect(connection.fetch(raw(&setup)), (Vec::new(), SQL.0), push).await?;
+    let own = DRIVER.plain(&mut connection, &setup).await?;
     Ok(Box::new(Postgres { connection, options, process: own.cell(0, 0).unwrap_or("0").to_owned() }))
 }
 
@@ -84,20 +86,7 @@ impl Session for Postgres {
     }
 
     async fn fetch(&mut self, ask: Ask<'_>, statement: &str) -> Fallible<Rows> {
-        if matches!(ask, Ask::Tables | Ask::Count(_) | Ask::Columns(_)) {
-            let rows = collect(self.connection.fetch(raw(statement)), (Vec::new(), SQL.0), push).await?;
-            return if matches!(ask, Ask::Columns(_)) { described(&rows, 2, SQL.0) } else { Ok(rows) };
-        }
-        // Only a single statement can be prepared, and the rollback undoes any setting that it changes.
-        self.connection.execute(raw("BEGIN READ ONLY")).await.map_err(cause)?;
-        let prepared = self
-            .connection
-            .prepare(AssertSqlSafe(statement.to_owned()).into_sql_str())
-            .await
-            .map_err(cause)?;
-        let known = headings(prepared.columns(), SQL.0)?;
-        let rows = collect(self.connection.fetch(raw(statement)), (known, SQL.0), push).await?;
-        self.connection.execute(raw("ROLLBACK")).await.map_err(cause).map(|_| rows)
+        DRIVER.fetch(&mut self.connection, ask, statement).await
     }
 
     fn stopper(&self) -> BoxFuture<'static, ()> {
@@ -105,7 +94,7 @@ impl Session for Postgres {
             (self.options.clone(), format!("SELECT pg_cancel_backend({})", SQL.text(&self.process)));
         async move {
             if let Ok(mut other) = options.connect().await {
-                let _ = other.execute(raw(&stop)).await;
+                let _ = DRIVER.plain(&mut other, &stop).await;
             }
         }
         .boxed()

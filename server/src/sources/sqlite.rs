@@ -5,14 +5,15 @@ use converge_engine::checks::{Dialect, Family, Heading, Rows, is_one_query, writ
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection, SqliteRow};
-use sqlx::{AssertSqlSafe, ConnectOptions, Executor, Row, SqlSafeStr, Statement, TypeInfo, ValueRef};
+use sqlx::{ConnectOptions, Row, TypeInfo, ValueRef};
 use tokio_util::sync::CancellationToken;
 
-use super::rows::{cause, collect, described, headings, raw};
+use super::rows::{Driver, cause};
 use super::sql::Sql;
 use super::{Ask, Endpoint, Fallible, NO_QUERY, Session};
 
 const SQL: Sql = Sql(Dialect::Sqlite);
+const DRIVER: Driver<sqlx::Sqlite> = Driver { dialect: SQL.0, begin: "BEGIN", key_field: 2, push };
 const STEPS_BETWEEN_LOOKS: i32 = 10_000;
 
 struct Sqlite {
@@ -69,14 +70,7 @@ impl Session for Sqlite {
         if matches!(ask, Ask::Query(_)) && !is_one_query(statement, SQL.0) {
             return Err(NO_QUERY.to_owned());
         }
-        let prepared = self
-            .connection
-            .prepare(AssertSqlSafe(statement.to_owned()).into_sql_str())
-            .await
-            .map_err(cause)?;
-        let known = headings(prepared.columns(), SQL.0)?;
-        let rows = collect(self.connection.fetch(raw(statement)), (known, SQL.0), push).await?;
-        if matches!(ask, Ask::Columns(_)) { described(&rows, 2, SQL.0) } else { Ok(rows) }
+        DRIVER.fetch(&mut self.connection, ask, statement).await
     }
 
     fn stopper(&self) -> BoxFuture<'static, ()> {

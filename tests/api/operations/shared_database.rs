@@ -127,11 +127,14 @@ fn a_page_of_entities_costs_the_same_few_queries_whatever_its_size() {
         assert_eq!(finished(&server, &job)["state"], "SUCCEEDED");
     }
 
-    // Idle workers poll the jobs.
+    // An idle server polls for jobs, schedules and runs.
     let queries = |client: &Client| {
         let page = client.get("/metrics").text();
         let commands = page.lines().filter(|line| line.starts_with("converge_mongodb_commands_total"));
-        let counts = commands.filter(|line| !line.contains(r#"collection="jobs""#));
+        let is_polled = |line: &str| {
+            ["jobs", "checks", "runs"].iter().any(|name| line.contains(&format!(r#"collection="{name}""#)))
+        };
+        let counts = commands.filter(|line| !is_polled(line));
         counts.map(|line| line.rsplit(' ').next().unwrap().parse::<u32>().unwrap()).sum::<u32>()
     };
     let costs = [2, 100].map(|size| {
