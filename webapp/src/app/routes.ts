@@ -96,5 +96,8 @@ export const routes: Routes = [
     title: "Review queue",
     loadComponent: async () => (await import("./queue/queue-page")).QueuePage,
   },
+  { path: "checks", loadChildren: async () => (await import("./checks/routes")).routes },
+  { path: "runs", pathMatch: "full", redirectTo: "checks/runs" },
+  { path: "runs/:run", title: "Run", loadComponent: async () => (await import("./checks/run-page")).RunPage },
   { path: "**", title: "Not found", component: NotFound },
 ];

@@ -36,6 +36,8 @@ export interface TableRow {
 
 export interface TableCell {
   readonly value: string | null;
+  /** Said in place of a value, and set apart from any value, such as "NULL". */
+  readonly standIn?: string;
   /** Marks the cell as one to look at, and says why. */
   readonly warning?: string;
   /** Marks the cell as edited, and says what it was and who changed it. Names may stand in backticks. */

@@ -30,7 +30,7 @@ export class App {
   protected readonly section = computed(() => {
     const path =
       this.router.lastSuccessfulNavigation()?.finalUrl?.root.children["primary"]?.segments[0]?.path;
-    return path ?? "entities";
+    return path === "runs" ? "checks" : (path ?? "entities");
   });
 
   /** Someone else may have changed a master while this tab was hidden. */

@@ -39,6 +39,8 @@ export class OptionList<Value> {
   readonly label = input.required<string>();
   readonly options = input.required<readonly Option<Value>[]>();
   readonly isMultiple = input(false);
+  /** Whether its options have yet to arrive. */
+  readonly isLoading = input(false);
   readonly picked = output<Value>();
 
   protected readonly Check = Check;

@@ -1,0 +1,46 @@
+import { ChangeDetectionStrategy, Component } from "@angular/core";
+import { type IsActiveMatchOptions, RouterLink, RouterLinkActive, RouterOutlet } from "@angular/router";
+
+@Component({
+  selector: "cv-checks-frame",
+  imports: [RouterLink, RouterLinkActive, RouterOutlet],
+  template: `
+    <h1>Checks</h1>
+    <nav class="tabs" aria-label="Checks">
+      @for (tab of tabs; track tab.name) {
+        <a
+          routerLinkActive
+          ariaCurrentWhenActive="page"
+          [routerLink]="tab.path"
+          [routerLinkActiveOptions]="byPath"
+          >{{ tab.name }}</a
+        >
+      }
+    </nav>
+    <router-outlet />
+  `,
+  styles: `
+    :host {
+      display: block;
+      max-width: 1180px;
+      margin: 0 auto;
+    }
+    nav {
+      margin: var(--s1) 0 var(--s4);
+    }
+  `,
+  changeDetection: ChangeDetectionStrategy.OnPush,
+})
+export class ChecksFrame {
+  protected readonly tabs = [
+    { name: "Checks", path: "/checks" },
+    { name: "Runs", path: "/checks/runs" },
+    { name: "Connections", path: "/checks/connections" },
+  ];
+  protected readonly byPath: IsActiveMatchOptions = {
+    paths: "exact",
+    queryParams: "ignored",
+    matrixParams: "ignored",
+    fragment: "ignored",
+  };
+}
