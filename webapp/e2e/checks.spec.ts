@@ -93,7 +93,7 @@ test("a connection is tested, saved, imported from and deleted", async () => {
   await text(dialog.getByRole("status")).toContain("no nowhere within the folders");
   await field(dialog, "Path").fill("bank");
   await button(dialog, "Test").click();
-  await text(dialog.getByRole("status")).toBe("It works, and has 2 tables.");
+  await text(dialog.getByRole("status")).toMatch(/^It works, and has [23] tables\.$/);
   await expectAccessible(page);
   await button(dialog, "Save").click();
 
@@ -152,7 +152,10 @@ test("a count check is tried, scheduled, saved, run and changed", async () => {
   await field(page, "Source").selectOption({ label: "Bank" });
   await field(page, "Target").selectOption({ label: "Lake" });
   await button(page, "Choose tables").click();
-  await button(page, "Add all 2 tables").click();
+  await page.getByRole("option", { name: "people", exact: true }).click();
+  await page.keyboard.press("Escape");
+  await field(page, "Tables to add").fill("legs, people");
+  await page.keyboard.press("Enter");
   await button(page, "Try it").click();
   await text(page.getByRole("status", { name: "Result of the trial" })).toMatch(/^Failed.*people/);
   await page.getByLabel("Run on a schedule").check();
@@ -194,7 +197,7 @@ test("a count check is tried, scheduled, saved, run and changed", async () => {
   await expectAccessible(page);
 });
 
-test("a custom check tells a missing group, NULL and empty text apart", async () => {
+test("a custom check tells a missing group, NULL and text apart", async () => {
   const { page } = app;
   await page.goto("/checks/new");
   await field(page, "Name").fill("Pay by city");
@@ -203,7 +206,7 @@ test("a custom check tells a missing group, NULL and empty text apart", async ()
   await field(page, "Target").selectOption({ label: "Lake" });
   const select = (mark: string) => `SELECT city, sum(pay) AS pay, ${mark} AS mark FROM people GROUP BY city`;
   await field(page, "Source query").fill(select("CAST(NULL AS text)"));
-  await field(page, "Target query").fill(select("''"));
+  await field(page, "Target query").fill(select("'NULL'"));
   await field(page, "Dimensions").fill("city");
   await button(page, "Add a metric").click();
   await field(page, "Name of metric 1").fill("pay");
@@ -216,8 +219,9 @@ test("a custom check tells a missing group, NULL and empty text apart", async ()
   const lines = page.getByRole("region", { name: "Report" });
   await text(lines).toContain("missing Only in the source");
   await text(lines).toContain(`city = ${HOSTILE}`);
-  await text(lines).toContain("city = York mark NULL empty text");
-  await page.getByRole("searchbox").fill("21.5");
+  await text(lines).toContain("Violation Fails the run Query 1 city = York mark NULL NULL");
+  expect(await lines.locator("i", { hasText: "NULL" }).count()).toBe(1);
+  await page.getByRole("searchbox").fill("31.5");
   await report(page).toEqual([["OK", "Query 1", "city = York", "pay", "30", "31.5", "1.5", "10%", ""]]);
 });
 

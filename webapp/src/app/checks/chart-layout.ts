@@ -8,6 +8,9 @@ const TICK = new Intl.NumberFormat("en", { notation: "compact", maximumSignifica
 
 export const figure = (value: number): string => (Math.abs(value) < 1 ? SMALL_FIGURE : FIGURE).format(value);
 
+/** What was expected is an estimate, so a large one has no decimals. */
+export const estimate = (value: number): string => figure(Math.abs(value) < 10 ? value : Math.round(value));
+
 /** A few round numbers, of which the first and the last enclose the values. */
 export function ticksOf(values: readonly number[]): number[] {
   const [least, most] = [Math.min(...values), Math.max(...values)];

@@ -54,8 +54,8 @@ export class ChecksPage {
   protected async loadSample(): Promise<void> {
     this.isLoadingSample.set(true);
     const jobs = (await this.activity.change("Load the samples", LoadSamplesDocument, {}))?.loadSamples;
-    const outcomes = await Promise.all(jobs?.map((job) => this.activity.follow(job)) ?? [false]);
-    if (outcomes.every(Boolean)) {
+    const outcomes = await Promise.all((jobs ?? []).map((job) => this.activity.follow(job)));
+    if (jobs && outcomes.every(Boolean)) {
       const answer = await this.activity.change("Load the sample check", LoadSampleCheckDocument, {});
       const run = answer?.loadSampleCheck?.id;
       if (run && location.pathname === "/checks") await this.router.navigate(["/runs", run]);

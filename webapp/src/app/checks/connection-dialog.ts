@@ -26,7 +26,7 @@ import { TextField } from "./text-field";
 import { keysOf, SYSTEMS } from "./wording";
 
 const PROTECTIONS: { tls: Tls | ""; name: string }[] = [
-  { tls: "", name: "Verified, unless the host is the server itself" },
+  { tls: "", name: "Verified, or off for localhost" },
   { tls: "VERIFY", name: "Verified" },
   { tls: "UNVERIFIED", name: "On, with any certificate" },
   { tls: "OFF", name: "Off" },

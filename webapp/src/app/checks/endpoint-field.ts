@@ -67,7 +67,7 @@ export class EndpointField {
     const system = saved?.endpoint.system ?? this.endpoint()?.system;
     if (system === "CONVERGE") return "A master is a table such as Trades, and a dataset Trades/risk.";
     if (system === "MONGODB") return 'MongoDB. A query is JSON: {"aggregate": "trades", "pipeline": […]}';
-    return system ? `${this.purpose()} ${SYSTEMS[system]}.` : this.purpose();
+    return this.purpose();
   });
 
   protected choose(id: string): void {

@@ -3,7 +3,7 @@ import { RouterLink } from "@angular/router";
 import type { ChartedPointFragment } from "../api/generated";
 import { moment } from "../ui/format";
 import { CountPipe, MomentPipe } from "../ui/pipes";
-import { chartLayout, figure } from "./chart-layout";
+import { chartLayout, estimate, figure } from "./chart-layout";
 
 /** More dots than this would hide the lines. */
 const MOST_DOTS = 45;
@@ -23,6 +23,7 @@ export class MetricChart {
   readonly points = input.required<ChartedPointFragment[]>();
 
   protected readonly figure = figure;
+  protected readonly estimate = estimate;
   protected readonly layout = computed(() => chartLayout(this.points()));
   protected readonly pointedAt = signal("");
   /** The run whose figures are written out: the one that is pointed at, or else the newest. */
@@ -40,7 +41,7 @@ export class MetricChart {
       run,
       label:
         `${moment(at)}: source ${figure(source)}, target ${figure(target)}` +
-        (expected === null ? "" : `. An anomaly: about ${figure(expected)} was expected`),
+        (expected === null ? "" : `. An anomaly: about ${estimate(expected)} was expected`),
     })),
   );
 

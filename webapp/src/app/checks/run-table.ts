@@ -30,7 +30,10 @@ import { standing, timeTaken } from "./wording";
               @let name = isNamed() ? run.definition.name : called;
               <a class="clip" [title]="name" [routerLink]="['/runs', run.id]">{{ name }}</a>
               @if (isNamed()) {
-                <small class="quiet">{{ called }}{{ run.isScheduled ? " · scheduled" : "" }}</small>
+                <small class="quiet"
+                  >{{ called }}{{ run.isScheduled ? " · scheduled" : ""
+                  }}{{ run.check ? "" : " · not saved" }}</small
+                >
               } @else if (run.isScheduled) {
                 <small class="quiet">Scheduled</small>
               }
@@ -48,7 +51,10 @@ import { standing, timeTaken } from "./wording";
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class RunTable {
-  readonly runs = input.required<{ totalCount: number; nodes: ListedRunFragment[] }>();
+  readonly runs = input.required<{
+    totalCount: number;
+    nodes: (ListedRunFragment & { check?: object | null })[];
+  }>();
   readonly view = input.required<GridView>();
   /** Whether they are of several checks, and so go by name. */
   readonly isNamed = input(false, { transform: booleanAttribute });

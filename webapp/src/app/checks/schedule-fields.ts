@@ -81,7 +81,9 @@ export class ScheduleFields {
   });
   protected readonly next = computed(() => {
     const times = this.preview.value()?.schedulePreview.runsAt ?? [];
-    return times.length > 0 ? `Next, in your time: ${times.map(moment).join(" · ")}` : "It never comes.";
+    return times.length > 0
+      ? `Next, in your time: ${times.slice(0, 3).map(moment).join(" · ")}`
+      : "It never comes.";
   });
 
   protected set(changes: Partial<ScheduleForm>): void {

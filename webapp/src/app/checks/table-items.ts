@@ -41,9 +41,11 @@ import { TablePicker } from "./table-picker";
       width: 100%;
     }
     textarea {
+      height: var(--control);
+      padding-block: 5px;
       resize: none;
     }
-    .popover {
+    div.popover {
       width: min(380px, 90vw);
       max-height: 60vh;
       padding: var(--s4);

@@ -26,8 +26,7 @@ import { isWorking, standing } from "./wording";
       </div>
       @for (item of faulty(); track item.name) {
         <p class="quiet">
-          <b>{{ item.name }}</b
-          >: <cv-prose [text]="item.summary" />
+          <b>{{ item.name }}</b>: <cv-prose [text]="item.summary" />
         </p>
       }
     } @else {

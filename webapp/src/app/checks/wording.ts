@@ -73,8 +73,13 @@ export function duration(seconds: number): string {
   if (seconds < 0.9995) return `${Math.round(Math.max(seconds, 0) * 1000)} ms`;
   if (seconds < 59.95) return `${Number(seconds.toFixed(1))} s`;
   const whole = Math.round(seconds);
-  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
-  return `${number(Math.floor(whole / 3600))} h ${Math.floor((whole % 3600) / 60)} min`;
+  const [minutes, hours] = [Math.floor(whole / 60) % 60, Math.floor(whole / 3600)];
+  const parts = [
+    hours && `${number(hours)} h`,
+    minutes && `${minutes} min`,
+    !hours && whole % 60 && `${whole % 60} s`,
+  ];
+  return parts.filter(Boolean).join(" ");
 }
 
 interface Standing {
@@ -87,7 +92,7 @@ interface Standing {
 export function standing({ state, summary, running: { totalCount } }: Standing): string {
   if (summary) return summary;
   if (state === "QUEUED") return "No server has taken it up yet";
-  if (state === "WAITING") return "The source is captured, and the target has yet to be";
+  if (state === "WAITING") return "The source is captured. The target comes next.";
   if (state !== "RUNNING") return "It was stopped, and has no report";
   if (totalCount === 0) return "Working";
   return totalCount === 1 ? "1 query is still running" : `${number(totalCount)} queries are still running`;
