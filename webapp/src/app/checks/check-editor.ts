@@ -17,6 +17,7 @@ import { query } from "../api/query";
 import { NotFound } from "../shell/not-found";
 import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
+import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
 import { Questions } from "../ui/question";
 import { type CheckForm, checkForm, checkInput, scheduleInput } from "./check-form";
@@ -32,6 +33,7 @@ import { keysOf, KINDS } from "./wording";
 @Component({
   selector: "cv-check-editor",
   imports: [
+    CountPipe,
     EndpointField,
     Icon,
     Loaded,

@@ -1,4 +1,4 @@
-import { ChangeDetectionStrategy, Component, computed, input, model } from "@angular/core";
+import { ChangeDetectionStrategy, Component, computed, input, model, signal } from "@angular/core";
 import { ListChecks, X } from "lucide";
 import type { EndpointInput } from "../api/generated";
 import { Icon } from "../ui/icon";
@@ -7,6 +7,9 @@ import { Popover } from "../ui/popover";
 import { changed, type ItemForm, splitNames, withTables } from "./check-form";
 import { MetricFields } from "./metric-fields";
 import { TablePicker } from "./table-picker";
+
+/** Drawing the boxes of 2,000 tables takes many seconds. */
+const ROWS_AT_ONCE = 100;
 
 /** The tables of a count, a schema or a sample check. */
 @Component({
@@ -63,6 +66,12 @@ export class TableItems {
 
   protected readonly icons = { ListChecks, X };
   protected readonly names = computed(() => this.items().map(({ source }) => source));
+  private readonly reach = signal(ROWS_AT_ONCE);
+  protected readonly shown = computed(() => this.items().slice(0, this.reach()));
+
+  protected showMore(): void {
+    this.reach.update((reach) => reach + ROWS_AT_ONCE);
+  }
 
   protected set(position: number, changes: Partial<ItemForm>): void {
     this.items.update((all) => changed(all, position, changes));
