@@ -206,7 +206,7 @@ fn files_are_read_only_within_the_operators_folders_and_the_sample_check_runs() 
             json!({}),
         ))
     };
-    assert_eq!(brief(&test(".").data()), "a,open");
+    assert_eq!(brief(&test(".").data()), "a");
     assert_eq!(["..", "link.csv", "../missing"].map(|path| test(path).code()), ["BAD_REQUEST"; 3]);
     let check = between(&json!({"system": "FILES", "path": "."}), "COUNT", "a", "open");
     assert_eq!(ended(&server, &call(&server, &check), "state"), "PASSED");

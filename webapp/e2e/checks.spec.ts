@@ -93,7 +93,7 @@ test("a connection is tested, saved, imported from and deleted", async () => {
   await text(dialog.getByRole("status")).toContain("no nowhere within the folders");
   await field(dialog, "Path").fill("bank");
   await button(dialog, "Test").click();
-  await text(dialog.getByRole("status")).toMatch(/^It works, and has [23] tables\.$/);
+  await text(dialog.getByRole("status")).toMatch(/^It works, and has 2 tables\.$/);
   await expectAccessible(page);
   await button(dialog, "Save").click();
 

@@ -48,7 +48,12 @@ pub struct Folder(pub PathBuf);
 #[async_trait]
 impl Catalogue for Folder {
     async fn names(&self) -> Fallible<Vec<String>> {
-        Ok(self.all()?.into_iter().map(|(name, _)| name).collect())
+        let (mut all, root) = (self.all()?, self.0.canonicalize().ok());
+        // The folder itself can be asked for by name, but is offered only if it has nothing else.
+        if all.len() > 1 {
+            all.retain(|(_, path)| Some(path) != root.as_ref());
+        }
+        Ok(all.into_iter().map(|(name, _)| name).collect())
     }
 
     async fn tables(&self, query: &str, _: &Path) -> Fallible<Vec<Table>> {
@@ -92,6 +97,9 @@ impl Session for Reader {
             time: self.1,
             temp_dir: scratch.path().to_owned(),
         };
+        if request.tables.is_empty() && !matches!(ask, Ask::Query(_)) {
+            return Err("there is no such table".to_owned());
+        }
         let answer = request.ask(MOST_BYTES).await.map_err(|error| error.message)?;
         if answer.truncated {
             return Err(format!("the answer is past the limit of {MOST_ROWS} rows"));
