@@ -11,7 +11,15 @@ test("chosen entities are adopted under a person's names, and what is in doubt w
   await page.goto(server.survey(sample(""), "--no-adopt"));
   await button(page, "Adopt…").click();
   const dialog = page.getByRole("dialog");
-  for (const name of ["Pnl", "Settlements", "Reference Data"])
+  for (const name of [
+    "Pnl",
+    "Settlements",
+    "Reference Data",
+    "Ledger",
+    "Tax Register",
+    "Gateway",
+    "Acquirer",
+  ])
     await dialog.getByRole("checkbox", { name }).uncheck();
   await dialog.getByLabel("Name for Trades").fill("Deals");
   await dialog.getByLabel("Name for Products").fill(HOSTILE);

@@ -19,6 +19,7 @@ test("corrections made in March apply to April's export, and those that no longe
     page,
     ...["1-front-office", "2-risk", "3-ledger"].map((name) => sample(`trades/${name}.csv`)),
   );
+  await link(page, "Review 3-ledger.csv").waitFor();
   await button(page, "Accept all as proposed").click();
   await text(main).toContain("208 records");
 
