@@ -38,6 +38,12 @@ pub fn excerpt(text: &str) -> String {
     shortened(text, MOST_CHARS).replace(char::is_control, " ")
 }
 
+/// With a capital at its start.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// The first characters of a text, with `…` if there are more.
 pub fn shortened(text: &str, most: usize) -> String {
     text.chars().take(most).chain(text.chars().nth(most).map(|_| '…')).collect()

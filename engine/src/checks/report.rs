@@ -9,7 +9,7 @@ use super::{Answer, Kind, SIDES, Terms};
 use crate::export::{Field, Sheet};
 use crate::table::{Column, Store};
 use crate::values::Values;
-use crate::wording::{count, number, shortened};
+use crate::wording::{capitalised, count, number, shortened};
 
 /// The lines that a report lists: of those that are no violation, and of those that are. All are counted.
 const MOST_LINES: [usize; 2] = [10_000, 100_000];
@@ -197,7 +197,5 @@ impl Report {
 }
 
 fn sentence(cause: &str) -> String {
-    let cause = shortened(cause.trim().trim_end_matches('.'), 2 * KEPT_CHARS);
-    let mut letters = cause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+    capitalised(&shortened(cause.trim().trim_end_matches('.'), 2 * KEPT_CHARS)) + "."
 }

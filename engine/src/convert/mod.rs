@@ -90,6 +90,13 @@ conversions!(
     Lookup(Lookup)
 );
 
+impl Conversion {
+    /// Whether it leaves only a part of a code, such as its number.
+    pub(crate) fn cuts(&self) -> bool {
+        matches!(self, Self::Strip(_) | Self::Digits(_) | Self::Split(_))
+    }
+}
+
 /// What becomes of a cell that a conversion cannot take.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Misfit {

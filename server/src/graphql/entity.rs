@@ -24,7 +24,7 @@ use super::{app, cost, light_cost, loaders};
 use crate::error::{Code, Error, Result};
 use crate::limits::{DEFAULT_PAGE, PAGE, PASS_COST, PLAN_COST};
 use crate::services::Snapshot;
-use crate::store::EntityDocument;
+use crate::store::{EntityDocument, unstamp};
 
 pub struct Entity {
     document: Arc<EntityDocument>,
@@ -78,7 +78,7 @@ impl Entity {
 
     /// When it was created.
     async fn created_at(&self) -> DateTime<Utc> {
-        self.document.created.to_system_time().into()
+        unstamp(self.document.created)
     }
 
     /// Its thresholds and word lists.
@@ -318,7 +318,7 @@ impl Entity {
         let history = app(context).history(entity, &versions[window.span(versions.len())]).await?;
         let described = history.into_iter().map(|(heading, counts)| MasterVersion {
             version: heading.version,
-            published_at: heading.published.to_system_time().into(),
+            published_at: unstamp(heading.published),
             change: heading.change,
             dataset_count: counts.datasets,
             record_count: counts.records,

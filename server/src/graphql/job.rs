@@ -12,7 +12,7 @@ use super::{app, loaders};
 use crate::error::{Error, Result};
 use crate::jobs::Work;
 use crate::limits::WAIT_SECONDS;
-use crate::store::{JobDocument, JobState, Progress};
+use crate::store::{JobDocument, JobState, Progress, unstamp};
 
 pub struct Job(pub JobDocument);
 
@@ -85,12 +85,12 @@ impl Job {
 
     /// When it was queued.
     async fn created_at(&self) -> DateTime<Utc> {
-        self.0.created.to_system_time().into()
+        unstamp(self.0.created)
     }
 
     /// When it ended.
     async fn finished_at(&self) -> Option<DateTime<Utc>> {
-        self.0.finished.map(|time| time.to_system_time().into())
+        self.0.finished.map(unstamp)
     }
 
     /// Its entity as it is now. Null if that has been deleted, and for the job of a survey or a reconciliation.

@@ -14,7 +14,7 @@ use super::reconciled::Outcome;
 use super::{app, cost};
 use crate::error::{Code, Result};
 use crate::limits::{DEFAULT_PAGE, PLAN_COST};
-use crate::store::{Inputs, ReconciliationDocument, StoredSide};
+use crate::store::{Inputs, ReconciliationDocument, StoredSide, unstamp};
 
 pub struct Reconciliation(pub ReconciliationDocument);
 
@@ -48,7 +48,7 @@ impl Reconciliation {
 
     /// When it was created.
     async fn created_at(&self) -> DateTime<Utc> {
-        self.0.created.to_system_time().into()
+        unstamp(self.0.created)
     }
 
     /// Null until it is given.

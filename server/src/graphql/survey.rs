@@ -12,7 +12,7 @@ use super::query::found;
 use super::{app, cost, light_cost};
 use crate::error::Result;
 use crate::limits::{DEFAULT_PAGE, PLAN_COST};
-use crate::store::{self, SurveyDocument};
+use crate::store::{self, SurveyDocument, unstamp};
 
 pub struct Survey(pub SurveyDocument);
 
@@ -31,7 +31,7 @@ impl Survey {
 
     /// When it was created.
     async fn created_at(&self) -> DateTime<Utc> {
-        self.0.created.to_system_time().into()
+        unstamp(self.0.created)
     }
 
     /// When it last ran to its end.

@@ -22,12 +22,10 @@ impl Search<'_> {
         };
         // Codes that each have their own prefix are two numberings, however well they meet.
         let cuts_both = |condition: &Condition| {
-            condition.operands().iter().all(|operand| {
-                matches!(
-                    operand.conversions.0[..],
-                    [Conversion::Strip(_) | Conversion::Digits(_) | Conversion::Split(_), ..]
-                )
-            })
+            condition
+                .operands()
+                .iter()
+                .all(|operand| operand.conversions.0.first().is_some_and(Conversion::cuts))
         };
         let is_sound = conditions.iter().any(says_more)
             && !conditions.iter().any(cuts_both)

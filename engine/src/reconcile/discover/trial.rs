@@ -325,10 +325,7 @@ impl Search<'_> {
             digits.trim_start_matches('0').len() < SHORT_NUMBER
                 && digits.bytes().all(|byte| byte.is_ascii_digit())
         };
-        let is_cut = matches!(
-            lead.operands[side].conversions.0[..],
-            [Conversion::Strip(_) | Conversion::Digits(_) | Conversion::Split(_)]
-        );
+        let is_cut = matches!(&lead.operands[side].conversions.0[..], [only] if only.cuts());
         column.role == Role::Date
             || (is_cut
                 && self.values(side, lead.columns[side], 32).is_ok_and(|values| values.iter().all(is_short)))

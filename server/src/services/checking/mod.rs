@@ -27,9 +27,7 @@ pub struct Checking {
 }
 
 fn refused(fault: String) -> Error {
-    let mut letters = fault.chars();
-    Code::BadRequest
-        .because(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>())
+    Code::BadRequest.because(converge_engine::wording::capitalised(&fault))
 }
 
 impl App {
