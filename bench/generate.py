@@ -2,8 +2,9 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,9 @@ from bench.scenario import (
 )
 
 Integers = NDArray[np.int64]
+
+# A file is shuffled and written in pieces, so that memory never holds a second whole table.
+PIECES = 20
 
 BOOKS = [
     f"{city}{line}{number:02}"
@@ -42,6 +46,7 @@ FRONT_OFFICE_COLUMNS = [
     *("TradeId", "TradeDate", "Book", "Trader", "Counterparty", "ISIN", "Side"),
     *("Quantity", "Price", "Currency", "GrossValue", "Venue", "Status", "Comment"),
 ]
+LEDGER_COLUMNS = ["TradeDate", "TradeId", "Posted", "Account", "System", "ISIN", "Currency"]
 
 
 def words(rng: Generator, count: int) -> list[str]:
@@ -115,9 +120,20 @@ def invent_trades(rng: Generator, count: int) -> pl.DataFrame:
     )
 
 
-def write_risk(trades: pl.DataFrame, path: Path) -> None:
-    trades.select(
-        RowNumber=pl.int_range(1, pl.len() + 1),
+def pieces(table: pl.DataFrame, rows: Integers) -> Iterator[pl.DataFrame]:
+    return (table[piece] for piece in np.array_split(rows, PIECES))
+
+
+def write_csv(tables: Iterable[pl.DataFrame], path: Path, **dialect: Any) -> None:
+    with path.open("wb") as file:
+        for table in tables:
+            table.write_csv(file, **dialect)
+            dialect["include_header"] = False
+
+
+def as_risk(trades: pl.DataFrame) -> pl.DataFrame:
+    return trades.select(
+        RowNumber="RowNumber",
         Ref="TradeId",
         Desk="Desk",
         Cpty=pl.col("Counterparty").str.to_uppercase().str.replace_all(r"[ ,.]+", "_"),
@@ -129,12 +145,14 @@ def write_risk(trades: pl.DataFrame, path: Path) -> None:
         AsOf=pl.col("TradeDate").dt.strftime("%d/%m/%Y"),
         BookKey=pl.format("{}_{}-{}", "Book", "Currency", "Side"),
         RiskClass="RiskClass",
-    ).write_csv(path)
+    )
 
 
-def write_ledger(trades: pl.DataFrame, path: Path) -> None:
-    columns = ["TradeDate", "TradeId", "Posted", "Account", "System", "ISIN", "Currency"]
-    trades.select(columns).write_csv(path, include_header=False, separator="|")
+def numbered(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    first = 1
+    for table in tables:
+        yield table.with_row_index("RowNumber", first)
+        first += len(table)
 
 
 def write_working_copy(
@@ -158,7 +176,7 @@ def write_working_copy(
         TradeId=padded(np.arange(tenth), 10, "NEW"), Quantity=pl.col("Quantity") + 1
     )
     copy = pl.concat([corrected.filter(~row.is_in(deleted.tolist())), inserted])
-    copy[rng.permutation(len(copy))].write_csv(path)
+    write_csv(pieces(copy, rng.permutation(len(copy))), path)
     orphaned = int((~in_next[touched[tenth:]]).sum())
     absorbed = int((~in_next[deleted]).sum())
     return {
@@ -171,7 +189,7 @@ def write_working_copy(
     }
 
 
-def write_scenario(folder: Path, rows: int, rng: Generator) -> dict[str, Answer]:
+def write_scenario(folder: Path, rows: int, rng: Generator, *, edits: bool) -> dict[str, Answer]:
     """Write the files, and return the right answer to each job."""
     count = rows + rows // 20
     trades = invent_trades(rng, count)
@@ -181,18 +199,25 @@ def write_scenario(folder: Path, rows: int, rng: Generator) -> dict[str, Answer]
     in_next = ~in_front | (rng.random(count) > 0.01)
     amended = rng.random(count) < 0.02
 
-    def shuffled(table: pl.DataFrame, wanted: NDArray[np.bool_]) -> pl.DataFrame:
-        return table[rng.permutation(np.flatnonzero(wanted))]
+    def shuffled(table: pl.DataFrame, wanted: NDArray[np.bool_]) -> Iterator[pl.DataFrame]:
+        return pieces(table, rng.permutation(np.flatnonzero(wanted)))
 
-    front = trades.select(FRONT_OFFICE_COLUMNS)
+    front, ledger = trades.select(FRONT_OFFICE_COLUMNS), trades.select(LEDGER_COLUMNS)
     front.head(rows).write_csv(folder / FRONT_OFFICE)
-    write_risk(shuffled(trades, in_risk), folder / RISK)
-    write_ledger(shuffled(trades, in_ledger), folder / LEDGER)
+    write_csv(map(as_risk, numbered(shuffled(trades, in_risk))), folder / RISK)
+    write_csv(shuffled(ledger, in_ledger), folder / LEDGER, include_header=False, separator="|")
     later = front.with_columns(pl.col("Quantity") + pl.Series(amended * 10))
-    shuffled(later, in_next).write_csv(folder / NEXT_FRONT_OFFICE)
+    write_csv(shuffled(later, in_next), folder / NEXT_FRONT_OFFICE)
+    edited = write_working_copy(front[:rows], in_next, folder / WORKING_COPY, rng) if edits else {}
 
-    return write_working_copy(front.head(rows), in_next, folder / WORKING_COPY, rng) | {
-        "merge": {"records": int((in_front | in_risk | in_ledger).sum())},
+    in_master = in_front | in_risk | in_ledger
+    return edited | {
+        "merge": {"records": int(in_master.sum())},
+        "counts": {
+            "frontOffice": rows,
+            "frontOfficeAndRisk": int((in_front & in_risk).sum()),
+            "inEuros": int((in_master & (trades["Currency"] == "EUR").to_numpy()).sum()),
+        },
         "profile": {"rows": int(in_risk.sum()), "primaryKey": ["Ref"]},
         "compare": {
             "rows": {
@@ -210,9 +235,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rows", type=int, required=True, help="rows of the first feed")
     parser.add_argument("--seed", type=int, required=True)
+    parser.add_argument("--no-edits", action="store_true", help="leave out the working copy")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    truth = write_scenario(options.folder, options.rows, np.random.default_rng(options.seed))
+    rng = np.random.default_rng(options.seed)
+    truth = write_scenario(options.folder, options.rows, rng, edits=not options.no_edits)
     (options.folder / TRUTH).write_text(json.dumps(truth, indent=1))
 
 
