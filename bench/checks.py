@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,8 @@ from statistics import median
 
 from databases import DATABASE, HOST, PASSWORD, USER, mariadb, postgres
 
-from bench.process import BenchError, Command, run
+from bench.options import Options
+from bench.process import BenchError, Command, run, scratch_folder
 from bench.scenario import Answer
 
 TABLES = 100
@@ -39,9 +39,9 @@ def fill(series: str, groups: int) -> str:
 def time_checks(binary: Path, groups: int, runs: int) -> list[Checked]:
     os.environ.update(PGPASSWORD=PASSWORD, MYSQL_PWD=PASSWORD)
     with (
-        tempfile.TemporaryDirectory(prefix="converge-bench-") as scratch,
-        postgres(Path(scratch)) as source,
-        mariadb(Path(scratch)) as target,
+        scratch_folder() as scratch,
+        postgres(scratch) as source,
+        mariadb(scratch) as target,
     ):
         psql: Command = ["psql", "-XAt", f"-h{HOST}", f"-p{source.port}", f"-U{USER}", DATABASE]
         maria: Command = ["mariadb", "--no-defaults", f"-h{HOST}", f"-P{target.port}", f"-u{USER}"]
@@ -56,7 +56,7 @@ def time_checks(binary: Path, groups: int, runs: int) -> list[Checked]:
         }
 
         def time(title: str, kind: str, items: list[Answer], queries: str) -> Checked:
-            file = Path(scratch) / "check.json"
+            file = scratch / "check.json"
             check = {"formatVersion": 1, "name": title, "kind": kind, "items": items, **sides}
             file.write_text(json.dumps(check))
             commands: list[Command] = [[binary, "check", file]]
@@ -76,7 +76,8 @@ def time_checks(binary: Path, groups: int, runs: int) -> list[Checked]:
         ]
 
 
-def table(checked: list[Checked]) -> Iterator[str]:
+def measure(options: Options) -> Iterator[str]:
+    checked = time_checks(options.binary, max(options.rows), options.runs)
     yield "| check | seconds | PostgreSQL's own | MariaDB's own | times the slower | seconds more |"
     yield "|---|--:|--:|--:|--:|--:|"
     for one in checked:

@@ -1,13 +1,14 @@
 """Time every contender at one job, and check each answer."""
 
 import json
-import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 
 from bench.jobs import Job
-from bench.process import BenchError, Command, python_module, run
-from bench.scenario import MASTER, TRUTH, Answer
+from bench.process import BenchError, Command, python_module, run, scratch_folder
+from bench.scenario import MASTER, Answer, truth_of
 
 CONVERGE = "Converge"
 
@@ -16,6 +17,16 @@ CONVERGE = "Converge"
 class Timing:
     seconds: float
     peak_bytes: int
+
+    @property
+    def megabytes(self) -> float:
+        return self.peak_bytes / 1e6
+
+
+def middle(timings: Iterable[Timing]) -> Timing:
+    """The median of each figure."""
+    seconds, peaks = zip(*((one.seconds, one.peak_bytes) for one in timings), strict=True)
+    return Timing(median(seconds), round(median(peaks)))
 
 
 @dataclass(frozen=True)
@@ -35,37 +46,41 @@ class Contest:
                 beside.append(replace(self, job=self.job.beside).time_once(CONVERGE))
         return timings | ({f"`converge {self.job.beside.name}`": beside} if self.job.beside else {})
 
-    def time_once(self, contender: str) -> Timing:
-        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            out = Path(scratch)
-            finished = run(self.command(contender, out))
-            try:
-                answer: Answer = json.loads(finished.output)
-            except json.JSONDecodeError as error:
-                raise BenchError(f"{contender} printed no JSON for {self.job.name}") from error
-            self.check(contender, answer, out)
+    def time_once(self, contender: str = CONVERGE) -> Timing:
+        with scratch_folder() as out:
+            return self.attempt(contender, out)[0]
+
+    def attempt(self, contender: str, out: Path) -> tuple[Timing, Answer]:
+        """One run, whose answer is right and whose files stay in `out`."""
+        finished = run(self.command(contender, out))
+        try:
+            answer: Answer = json.loads(finished.output)
+        except json.JSONDecodeError as error:
+            raise BenchError(f"{contender} printed no JSON for {self.job.name}") from error
+        self.check(contender, answer, out)
         seconds = finished.seconds if contender == CONVERGE else answer["seconds"]
-        return Timing(seconds, finished.peak_bytes)
+        return Timing(seconds, finished.peak_bytes), answer
 
     def command(self, contender: str, out: Path) -> Command:
         files = [self.folder / file for file in self.job.files]
         if contender != CONVERGE:
-            return python_module(f"bench.peers.{self.job.peers[contender]}", out, *files)
+            module = f"bench.peers.{self.job.peers[contender]}"
+            return python_module(module, out, *files, *self.job.told)
         writes_folder = self.job.writes_master or self.job.writes_tables
         output: Command = ["--out", out, "--format", "parquet"] if writes_folder else []
         if self.job.rules:
             output = [*output, "--rules", self.folder / self.job.rules]
         if self.job.writes_file:
             output = ["--out", out / self.job.writes_file]
-        return [self.binary, *self.job.name.split(), *files, *output, "--json"]
+        return [self.binary, *self.job.name.split(), *files, *output, *self.job.flags, "--json"]
 
     def check(self, contender: str, answer: Answer, out: Path) -> None:
-        truth: Answer = json.loads((self.folder / TRUTH).read_text())[self.job.name]
+        truths = truth_of(self.folder)
+        truth = truths[self.job.name]
         mistakes = differences(truth, answer)
         if self.job.writes_master:
-            written = int(run(python_module("bench.count_records", out / MASTER)).output)
-            if written != truth["records"]:
-                mistakes.append(f"{MASTER} holds {written} records, not {truth['records']}")
+            written = json.loads(run(python_module("bench.count_master", out / MASTER)).output)
+            mistakes += differences({MASTER: truth | truths.get(MASTER, {})}, {MASTER: written})
         if mistakes:
             raise BenchError(f"{contender} is wrong at {self.job.name}: {'; '.join(mistakes)}")
 

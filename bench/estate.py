@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.random import Generator
 
-from bench.generate import Integers, decimal, draw, padded, words
+from bench.generate import Integers, facts, padded
 
 PREFIXES = ("TRD", "STL", "PRD", "PNL", "CPY")
 RECORDS = 40_000
@@ -43,16 +43,8 @@ def plan(feeds: int, seed: int) -> dict[str, Slice]:
 
 
 def hidden_table(rng: Generator, prefix: str) -> pl.DataFrame:
-    def column(kind: int) -> pl.Series:
-        if kind == 0:
-            return decimal(rng.integers(-(10**8), 10**8, RECORDS), 2)
-        if kind == 1:
-            return pl.Series(rng.integers(19_000, 20_000, RECORDS)).cast(pl.Date)
-        return draw(rng, words(rng, 3000 if kind == 2 else 12), RECORDS)
-
     key = padded(rng.choice(10**8, RECORDS, replace=False), 9, prefix)
-    others = {name: column(index % 4) for index, name in enumerate(words(rng, ATTRIBUTES))}
-    return pl.DataFrame({f"{prefix.title()}Id": key, **others})
+    return pl.DataFrame({f"{prefix.title()}Id": key, **facts(rng, RECORDS, ATTRIBUTES)})
 
 
 def write(folder: Path, slices: dict[str, Slice], seed: int) -> None:

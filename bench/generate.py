@@ -22,6 +22,8 @@ from bench.scenario import (
 )
 
 Integers = NDArray[np.int64]
+# Whether each row of a table is meant.
+Rows = NDArray[np.bool_]
 
 # A file is shuffled and written in pieces, so that memory never holds a second whole table.
 PIECES = 20
@@ -75,6 +77,19 @@ def decimal(units: Integers, places: int) -> pl.Series:
     whole, fraction = np.divmod(np.abs(units), 10**places)
     sign = pick(["", "-"], (units < 0).astype(np.int64))
     return sign + padded(whole, 1) + "." + padded(fraction, places)
+
+
+def facts(rng: Generator, rows: int, count: int) -> dict[str, pl.Series]:
+    """Unrelated columns of amounts, dates, names and codes in turn."""
+
+    def column(kind: int) -> pl.Series:
+        if kind == 0:
+            return decimal(rng.integers(-(10**8), 10**8, rows), 2)
+        if kind == 1:
+            return pl.Series(rng.integers(19_000, 20_000, rows)).cast(pl.Date)
+        return draw(rng, words(rng, 3000 if kind == 2 else 12), rows)
+
+    return {name: column(index % 4) for index, name in enumerate(words(rng, count))}
 
 
 def invent_trades(rng: Generator, count: int) -> pl.DataFrame:
@@ -156,7 +171,7 @@ def numbered(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def write_working_copy(
-    front: pl.DataFrame, in_next: NDArray[np.bool_], path: Path, rng: Generator
+    front: pl.DataFrame, in_next: Rows, path: Path, rng: Generator
 ) -> dict[str, Answer]:
     """One edit for every hundred rows: eight in ten change a cell, one deletes and one inserts."""
     tenth = len(front) // 1000
@@ -189,6 +204,16 @@ def write_working_copy(
     }
 
 
+def compared(in_left: Rows, in_right: Rows, amended: Rows) -> Answer:
+    counted = {
+        "common": in_left & in_right,
+        "differing": in_left & in_right & amended,
+        "onlyLeft": in_left & ~in_right,
+        "onlyRight": ~in_left & in_right,
+    }
+    return {"rows": {name: int(rows.sum()) for name, rows in counted.items()}}
+
+
 def write_scenario(folder: Path, rows: int, rng: Generator, *, edits: bool) -> dict[str, Answer]:
     """Write the files, and return the right answer to each job."""
     count = rows + rows // 20
@@ -199,7 +224,7 @@ def write_scenario(folder: Path, rows: int, rng: Generator, *, edits: bool) -> d
     in_next = ~in_front | (rng.random(count) > 0.01)
     amended = rng.random(count) < 0.02
 
-    def shuffled(table: pl.DataFrame, wanted: NDArray[np.bool_]) -> Iterator[pl.DataFrame]:
+    def shuffled(table: pl.DataFrame, wanted: Rows) -> Iterator[pl.DataFrame]:
         return pieces(table, rng.permutation(np.flatnonzero(wanted)))
 
     front, ledger = trades.select(FRONT_OFFICE_COLUMNS), trades.select(LEDGER_COLUMNS)
@@ -219,22 +244,21 @@ def write_scenario(folder: Path, rows: int, rng: Generator, *, edits: bool) -> d
             "inEuros": int((in_master & (trades["Currency"] == "EUR").to_numpy()).sum()),
         },
         "profile": {"rows": int(in_risk.sum()), "primaryKey": ["Ref"]},
-        "compare": {
-            "rows": {
-                "common": int((in_front & in_next).sum()),
-                "differing": int((in_front & in_next & amended).sum()),
-                "onlyLeft": int((in_front & ~in_next).sum()),
-                "onlyRight": int((~in_front & in_next).sum()),
-            }
-        },
+        "compare": compared(in_front, in_next, amended),
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def generator_parser(description: str) -> argparse.ArgumentParser:
+    """With the arguments that `process.generated` gives."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rows", type=int, required=True, help="rows of the first feed")
+    parser.add_argument("--rows", type=int, required=True, help="rows of the first file")
     parser.add_argument("--seed", type=int, required=True)
+    return parser
+
+
+def main() -> None:
+    parser = generator_parser(__doc__)
     parser.add_argument("--no-edits", action="store_true", help="leave out the working copy")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,5 @@
 """Time adding one dataset after another to an entity whose master stays the same size."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +8,15 @@ from statistics import median
 import numpy as np
 
 from bench import estate
-from bench.client import Client, serving
-from bench.process import BenchError
+from bench.client import FINISHED, serving, succeeded
+from bench.options import Options
+from bench.process import BenchError, scratch_folder
 
 ENTITY = "Growing"
 SIZE = """query($name: String) { entity(name: $name) {
   recordCount conflictCount attributes { totalCount } datasets { totalCount } } }"""
-LOAD = """mutation($name: String!, $file: Upload!) {
-  entity: loadDatasets(entity: $name, files: [$file], asNew: true) {
-    finished(timeout: 600) { state error { message } } } }"""
+LOAD = f"""mutation($name: String!, $file: Upload!) {{
+  loadDatasets(entity: $name, files: [$file], asNew: true) {{ {FINISHED} }} }}"""
 EARLY = 5
 # Each figure is the median of the appends that end so far to either side of its place.
 SPAN = 2
@@ -40,19 +39,15 @@ def slices(datasets: int, seed: int) -> dict[str, estate.Slice]:
     return {f"feed_{number:05}.csv": part for number, part in enumerate(planned, 1)}
 
 
-def append(client: Client, file: Path) -> float:
-    job, seconds = client.upload(LOAD, file, name=ENTITY)
-    if job["finished"]["state"] != "SUCCEEDED":
-        raise BenchError(f"{file.name} was not added: {job}")
-    return seconds
-
-
 def time_growth(binary: Path, datasets: int, seed: int) -> Growth:
-    with tempfile.TemporaryDirectory(prefix="converge-bench-") as scratch:
-        folder, planned = Path(scratch), slices(datasets + SPAN, seed)
+    with scratch_folder() as folder:
+        planned = slices(datasets + SPAN, seed)
         estate.write(folder / "feeds", planned, seed)
         with serving(binary, folder) as client:
-            times = [append(client, folder / "feeds" / name) for name in planned]
+            times = [
+                succeeded(client.upload(LOAD, folder / "feeds" / name, name=ENTITY))
+                for name in planned
+            ]
             size = client.ask(SIZE, name=ENTITY)[0]
     counts = (size["attributes"]["totalCount"], size["datasets"]["totalCount"])
     if (size["recordCount"], size["conflictCount"], *counts) != (
@@ -66,7 +61,8 @@ def time_growth(binary: Path, datasets: int, seed: int) -> Growth:
     return Growth({place: median(times[place - 1 - SPAN : place + SPAN]) for place in places})
 
 
-def table(growth: Growth) -> Iterator[str]:
+def measure(options: Options) -> Iterator[str]:
+    growth = time_growth(options.binary, options.datasets, options.seed)
     yield f"| dataset appended | ms, from upload to published | ratio to the {EARLY}th |"
     yield "|--:|--:|--:|"
     for place, seconds in growth.seconds.items():

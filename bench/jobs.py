@@ -1,6 +1,6 @@
 """The jobs that are timed, and who contends in each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bench.scenario import (
     ACQUIRER,
@@ -30,6 +30,9 @@ class Job:
     writes_file: str | None = None
     # Another of Converge's own jobs, which takes turns with it as a yardstick.
     beside: "Job | None" = None
+    # Further flags, for Converge and for the peers.
+    flags: tuple[str, ...] = ()
+    told: tuple[str, ...] = ()
 
 
 COMPARE = Job(
@@ -37,25 +40,23 @@ COMPARE = Job(
     "Compare two exports",
     (FRONT_OFFICE, NEXT_FRONT_OFFICE),
     {"DuckDB, told": "compare_duckdb_told"},
+    told=("--key=TradeId",),
 )
+MERGE = Job(
+    "merge",
+    "Merge three feeds to Parquet",
+    FEEDS,
+    {
+        "DuckDB, finding everything": "merge_duckdb",
+        "DuckDB, told": "merge_duckdb_told",
+        "Polars, told": "merge_polars_told",
+    },
+    writes_master=True,
+)
+PROFILE = Job("profile", "Types and key of one feed", (RISK,), {"DuckDB": "profile_duckdb"})
 JOBS = (
-    Job(
-        "merge",
-        "Merge three feeds to Parquet",
-        FEEDS,
-        {
-            "DuckDB, finding everything": "merge_duckdb",
-            "DuckDB, told": "merge_duckdb_told",
-            "Polars, told": "merge_polars_told",
-        },
-        writes_master=True,
-    ),
-    Job(
-        "profile",
-        "Types and key of one feed",
-        (RISK,),
-        {"DuckDB": "profile_duckdb"},
-    ),
+    MERGE,
+    PROFILE,
     COMPARE,
     Job(
         "edits learn",
@@ -74,14 +75,11 @@ JOBS = (
         beside=COMPARE,
     ),
 )
-RECONCILIATIONS = tuple(
-    Job(
-        "reconcile",
-        title,
-        (GATEWAY, ACQUIRER),
-        {"DuckDB, told": "reconcile_duckdb_told"},
-        writes_tables=True,
-        rules=rules,
-    )
-    for title, rules in (("Reconcile by given rules", RULES), ("Find rules and reconcile", None))
+RECONCILE = Job(
+    "reconcile",
+    "Find rules and reconcile",
+    (GATEWAY, ACQUIRER),
+    {"DuckDB, told": "reconcile_duckdb_told"},
+    writes_tables=True,
 )
+RECONCILIATIONS = (replace(RECONCILE, title="Reconcile by given rules", rules=RULES), RECONCILE)

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,30 @@ class Finished:
     output: str
     seconds: float
     peak_bytes: int
+
+
+def expect(what: str, given: object, right: object) -> None:
+    if given != right:
+        raise BenchError(f"{what} is {given}, not {right}")
+
+
+def progress(step: str) -> None:
+    print(step, file=sys.stderr)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="converge-bench-") as scratch:
+        yield Path(scratch)
+
+
+@contextmanager
+def generated(module: str, rows: int, seed: int, *flags: str) -> Iterator[Path]:
+    """A folder that holds one generator's files for as long as the block lasts."""
+    with scratch_folder() as folder:
+        progress(f"  Generating {rows:,} rows")
+        run(python_module(f"bench.{module}", folder, f"--rows={rows}", f"--seed={seed}", *flags))
+        yield folder
 
 
 def python_module(module: str, *arguments: str | Path) -> Command:

@@ -1,5 +1,7 @@
 """The files of the benchmark's scenario, and the form of an answer about them."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 FRONT_OFFICE = "front_office.csv"
@@ -24,3 +26,8 @@ MASTER = "master.parquet"
 
 # A JSON object with the field names of `converge --json`.
 Answer = dict[str, Any]
+
+
+def truth_of(folder: Path) -> Answer:
+    truth: Answer = json.loads((folder / TRUTH).read_text())
+    return truth

@@ -1,14 +1,13 @@
 """Time a survey of many feeds, beside DuckDB merely reading them."""
 
 import json
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-from bench.contest import CONVERGE, Timing
-from bench.process import python_module, run
+from bench.contest import CONVERGE, Timing, middle
+from bench.options import Options
+from bench.process import python_module, run, scratch_folder
 
 PEER = "DuckDB, only reading each"
 
@@ -22,8 +21,8 @@ class Surveyed:
 
 def time_survey(binary: Path, feeds: int, seed: int, runs: int) -> Surveyed:
     timings: dict[str, list[Timing]] = {CONVERGE: [], PEER: []}
-    with tempfile.TemporaryDirectory(prefix="converge-bench-") as scratch:
-        folder, answer = Path(scratch, "feeds"), Path(scratch, "survey.json")
+    with scratch_folder() as scratch:
+        folder, answer = scratch / "feeds", scratch / "survey.json"
         sizes = (f"--feeds={feeds}", f"--seed={seed}")
         run(python_module("bench.estate", "write", folder, *sizes))
         for _ in range(runs):
@@ -36,16 +35,16 @@ def time_survey(binary: Path, feeds: int, seed: int, runs: int) -> Surveyed:
         return Surveyed(feeds, len(json.loads(answer.read_text())["retire"]), timings)
 
 
-def table(surveys: list[Surveyed]) -> Iterator[str]:
+def measure(options: Options) -> Iterator[str]:
+    surveys = [time_survey(options.binary, n, options.seed, options.runs) for n in options.feeds]
     yield "| feeds surveyed | contender | seconds | ratio to Converge | peak MB | can go |"
     yield "|--:|---|--:|--:|--:|--:|"
     for survey in surveys:
-        baseline = median(timing.seconds for timing in survey.timings[CONVERGE])
+        baseline = middle(survey.timings[CONVERGE]).seconds
         for contender, timings in survey.timings.items():
-            seconds = median(timing.seconds for timing in timings)
-            megabytes = median(timing.peak_bytes for timing in timings) / 1e6
+            timing = middle(timings)
             retired = f"{survey.retired:,}" if contender == CONVERGE else ""
             yield (
-                f"| {survey.feeds:,} | {contender} | {seconds:.1f} "
-                f"| {seconds / baseline:.2f} | {megabytes:,.0f} | {retired} |"
+                f"| {survey.feeds:,} | {contender} | {timing.seconds:.1f} "
+                f"| {timing.seconds / baseline:.2f} | {timing.megabytes:,.0f} | {retired} |"
             )

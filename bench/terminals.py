@@ -1,12 +1,12 @@
 """Write two systems' records of the same card payments, their rules, and the right answers."""
 
-import argparse
 import json
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from bench.generate import generator_parser
 from bench.scenario import ACQUIRER, GATEWAY, RULES, TRUTH, Answer
 
 YEAR = 365 * 86_400
@@ -93,12 +93,10 @@ def write_keyed(folder: Path, rows: int, seed: int) -> Answer:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--rows", type=int, required=True)
-    parser.add_argument("--seed", type=int, required=True)
+    parser = generator_parser(__doc__)
     parser.add_argument("--keyed", action="store_true", help="give both sides one reference")
     options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
     write = write_keyed if options.keyed else write_systems
     truth = write(options.folder, options.rows, options.seed)
     (options.folder / TRUTH).write_text(json.dumps(truth))

@@ -1,26 +1,29 @@
 """DuckDB compares two exports, given their key."""
 
-from pathlib import Path
-
-from bench.peers import run_timed
-from bench.peers.database import Database, literal
+from bench.peers import Task, run_timed
+from bench.peers.database import Database, names, with_turns
 from bench.scenario import Answer
 
-COUNTED = {
-    "common": "l.TradeId = r.TradeId",
-    "differing": "l.TradeId = r.TradeId AND l IS DISTINCT FROM r",
-    "onlyLeft": "r.TradeId IS NULL",
-    "onlyRight": "l.TradeId IS NULL",
-}
 
-
-def compare(files: list[Path], _out: Path) -> Answer:
-    left, right = map(literal, files)
-    counts = Database().aggregates(
-        (f"count(*) FILTER ({condition})" for condition in COUNTED.values()),
-        f"{left} l FULL JOIN {right} r ON l.TradeId = r.TradeId",
+def compare(task: Task) -> Answer:
+    db, key = Database(), task.key
+    left, right = (db.source(file, task) for file in task.files)
+    if task.repeats:
+        order = names(db.header(task.files[0], left))
+        left, right = (with_turns(side, key, order) for side in (left, right))
+        key = [*key, "turn"]
+    in_left, in_right = (f'{side}."{key[0]}" IS NOT NULL' for side in "lr")
+    counted = {
+        "common": f"{in_left} AND {in_right}",
+        "differing": f"{in_left} AND {in_right} AND l IS DISTINCT FROM r",
+        "onlyLeft": f"NOT {in_right}",
+        "onlyRight": f"NOT {in_left}",
+    }
+    counts = db.aggregates(
+        (f"count(*) FILTER ({condition})" for condition in counted.values()),
+        f"{left} l FULL JOIN {right} r USING ({names(key)})",
     )
-    return {"rows": dict(zip(COUNTED, counts, strict=True))}
+    return {"rows": dict(zip(counted, counts, strict=True))}
 
 
 if __name__ == "__main__":

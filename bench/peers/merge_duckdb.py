@@ -8,7 +8,7 @@ In the SQL, `f` is the feed and `m` the master.
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.peers import run_timed
+from bench.peers import Task, run_timed
 from bench.peers.database import SAMPLE_ROWS, Database, Kind, literal
 from bench.scenario import MASTER, Answer
 
@@ -162,20 +162,20 @@ class Merge:
         return Mapping(column, mostly(f"{written} = concat_ws('_', {', '.join(parts)})"))
 
 
-def merge(files: list[Path], out: Path) -> Answer:
-    first, *middle, last = files
+def merge(task: Task) -> Answer:
+    first, *middle, last = task.files
     db = Database()
 
     def merged_with(file: Path) -> str:
-        db.load_feed(file)
+        db.load_feed(literal(file))
         return Merge(db, db.find_key()).query()
 
-    db.load_feed(first)
+    db.load_feed(literal(first))
     key = db.find_key()
     db.execute("ALTER TABLE feed RENAME TO master")
     for file in middle:
         db.execute(f"CREATE OR REPLACE TABLE master AS {merged_with(file)}")
-    records = db.value(f"COPY ({merged_with(last)}) TO {literal(out / MASTER)}")
+    records = db.value(f"COPY ({merged_with(last)}) TO {literal(task.out / MASTER)}")
     return {"records": records, "primaryKey": [key]}
 
 

@@ -1,14 +1,12 @@
 """DuckDB merges the three feeds, given their keys and mappings."""
 
-from pathlib import Path
-
-from bench.peers import run_timed
+from bench.peers import Task, run_timed
 from bench.peers.database import Database, literal
 from bench.scenario import MASTER, Answer
 
 
-def merge(files: list[Path], out: Path) -> Answer:
-    front, risk, ledger = map(literal, files)
+def merge(task: Task) -> Answer:
+    front, risk, ledger = map(literal, task.files)
     records = Database().value(f"""
         COPY (
             SELECT coalesce(TradeId, Ref, column1) AS TradeId,
@@ -26,7 +24,7 @@ def merge(files: list[Path], out: Path) -> Answer:
             FROM {front} front
             FULL JOIN {risk} risk ON TradeId = Ref
             FULL JOIN {ledger} ledger ON coalesce(TradeId, Ref) = column1
-        ) TO {literal(out / MASTER)}""")
+        ) TO {literal(task.out / MASTER)}""")
     return {"records": records}
 
 

@@ -1,10 +1,8 @@
 """Polars merges the three feeds, given their keys, formats and mappings."""
 
-from pathlib import Path
-
 import polars as pl
 
-from bench.peers import run_timed
+from bench.peers import Task, run_timed
 from bench.scenario import MASTER, Answer
 
 KEY = "TradeId"
@@ -38,8 +36,8 @@ def absorb(master: pl.LazyFrame, feed: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def merge(files: list[Path], out: Path) -> Answer:
-    front_file, risk_file, ledger_file = files
+def merge(task: Task) -> Answer:
+    front_file, risk_file, ledger_file = task.files
     front = pl.scan_csv(front_file, schema_overrides={"TradeDate": pl.Date})
     risk = (
         pl.scan_csv(risk_file)
@@ -49,8 +47,8 @@ def merge(files: list[Path], out: Path) -> Answer:
     )
     ledger = pl.scan_csv(ledger_file, separator="|", has_header=False, schema=LEDGER_SCHEMA)
     master = absorb(absorb(front, risk), ledger.drop("System"))
-    master.sink_parquet(out / MASTER, compression="snappy", maintain_order=False)
-    return {"records": pl.scan_parquet(out / MASTER).select(pl.len()).collect().item()}
+    master.sink_parquet(task.out / MASTER, compression="snappy", maintain_order=False)
+    return {"records": pl.scan_parquet(task.out / MASTER).select(pl.len()).collect().item()}
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 """DuckDB reads each file of a folder into a table, and does nothing with it."""
 
-from pathlib import Path
-
 import duckdb
 
-from bench.peers import run_timed
+from bench.peers import Task, run_timed
 from bench.peers.database import literal
 from bench.scenario import Answer
 
 
-def read(folders: list[Path], _out: Path) -> Answer:
-    files = sorted(folders[0].iterdir())
+def read(task: Task) -> Answer:
+    files = sorted(task.files[0].iterdir())
     with duckdb.connect() as connection:
         for file in files:
             connection.execute(f"CREATE OR REPLACE TABLE feed AS FROM read_csv({literal(file)})")

@@ -1,15 +1,13 @@
 """DuckDB pairs two systems' rows, given the columns, the conversion and a window."""
 
-from pathlib import Path
-
-from bench.peers import run_timed
+from bench.peers import Task, run_timed
 from bench.peers.database import Database, literal
 from bench.scenario import Answer
 
 
-def reconcile(files: list[Path], out: Path) -> Answer:
+def reconcile(task: Task) -> Answer:
     """The window is wide enough for summer time, which spares it the zone."""
-    gateway, acquirer = map(literal, files)
+    gateway, acquirer = map(literal, task.files)
     pairs = Database().value(f"""
         COPY (
             SELECT g.line AS gateway, a.line AS acquirer
@@ -19,7 +17,7 @@ def reconcile(files: list[Path], out: Path) -> Answer:
             WHERE g.counter = a.Receipt
               AND g.terminal_serial = CAST('0x' || a.Terminal AS BIGINT)
               AND epoch(a.Taken) - g.event_ts BETWEEN 0 AND 4000
-        ) TO {literal(out / "pairs.parquet")}""")
+        ) TO {literal(task.out / "pairs.parquet")}""")
     return {"pairs": pairs}
 
 

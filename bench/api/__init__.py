@@ -1,0 +1,1 @@
+"""What the server is timed at. Every answer that is timed is checked too."""
