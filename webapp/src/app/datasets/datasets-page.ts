@@ -20,6 +20,7 @@ import { DatasetMenu } from "./dataset-menu";
 import { DropZone } from "./drop-zone";
 import { joinWords } from "./join-words";
 import { OrderDialog, ORDERS } from "./order-dialog";
+import { isListStale } from "./stale-list";
 import { Uploads } from "./uploads";
 import { WaitingList } from "./waiting-list";
 
@@ -81,6 +82,12 @@ export class DatasetsPage {
     const later = this.names.value()?.entity?.drafts.nodes.slice(0, -DRAFTS_LISTED).toReversed() ?? [];
     return later.filter((draft) => this.drafts().every(({ id }) => id !== draft.id));
   });
+  protected readonly isStale = computed(() =>
+    isListStale(
+      { drafts: this.names.value()?.entity?.drafts.nodes ?? [], isLoading: this.names.isLoading() },
+      { drafts: [...this.drafts(), ...this.unlisted()], isLoading: this.waiting.isLoading() },
+    ),
+  );
   protected readonly uploads = computed(() =>
     this.sender.all().filter(({ entity }) => entity === this.entity()),
   );

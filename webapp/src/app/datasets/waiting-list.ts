@@ -26,6 +26,8 @@ export class WaitingList {
   readonly uploads = input.required<readonly Upload[]>();
   /** The later drafts, which are not among `drafts`. */
   readonly unlisted = input.required<readonly Draft[]>();
+  /** Whether there may be a draft that is in neither list yet, which accepting all would pass over. */
+  readonly isStale = input.required<boolean>();
 
   protected readonly icons = { CircleAlert, FileText, X };
   protected readonly access = inject(Access);
@@ -37,6 +39,7 @@ export class WaitingList {
   );
   protected readonly isBusy = computed(
     () =>
+      this.isStale() ||
       this.uploads().some(({ failure }) => !failure) ||
       this.drafts().some(({ id }) => this.actions.accepting().includes(id)),
   );
