@@ -36,14 +36,14 @@ impl Engine {
         if limit < LEAST_MEMORY {
             return Err(Error::Setting { name: "memory-limit", allowed: "at least 8MB" });
         }
-        // Tables get one half and running plans the other.
-        let half = usize::try_from(limit / 2).unwrap_or(usize::MAX);
+        // Tables get one third, and running work another. The last is for the lists of row numbers.
+        let third = usize::try_from(limit / 3).unwrap_or(usize::MAX);
         let temp_dir = resources.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
         let workers = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Self {
             workers: Arc::new(workers.map_err(|error| Error::Threads(error.to_string()))?),
-            planner: Arc::new(Planner::new(half, threads, &temp_dir)?),
-            store: Store::new(half, resources.segment_rows, temp_dir),
+            planner: Arc::new(Planner::new(third, threads, &temp_dir)?),
+            store: Store::new(third, resources.segment_rows, temp_dir),
             observer: None,
             cancelled: Arc::default(),
         })

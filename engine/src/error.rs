@@ -61,7 +61,21 @@ impl From<DataFusionError> for Error {
     fn from(error: DataFusionError) -> Self {
         match error.find_root() {
             DataFusionError::ResourcesExhausted(_) => Self::OutOfMemory,
+            DataFusionError::External(own)
+                if let Some(Self::TempFile { folder, source }) = own.downcast_ref() =>
+            {
+                Self::TempFile {
+                    folder: folder.clone(),
+                    source: std::io::Error::new(source.kind(), source.to_string()),
+                }
+            }
             _ => Self::Plan(error),
         }
+    }
+}
+
+impl From<Error> for DataFusionError {
+    fn from(error: Error) -> Self {
+        Self::External(error.into())
     }
 }

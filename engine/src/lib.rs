@@ -11,6 +11,7 @@ pub mod edits;
 mod engine;
 mod error;
 pub mod export;
+mod head;
 pub mod json;
 pub mod master;
 pub mod merge;
@@ -20,6 +21,7 @@ pub mod profile;
 mod progress;
 mod propose;
 pub mod read;
+mod recall;
 pub mod reconcile;
 mod sample;
 mod settings;
@@ -33,6 +35,7 @@ pub use engine::Engine;
 pub use error::{Error, Result};
 pub use progress::Progress;
 pub use propose::{Evidence, Example};
+pub use recall::Recall;
 pub use settings::{Resources, Settings};
 
 /// Property tests try the same cases on every run.

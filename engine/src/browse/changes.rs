@@ -49,7 +49,7 @@ impl Engine {
     ) -> Result<Vec<Change>> {
         self.run(|| {
             let [old, new] = [ids.0, ids.1].map(|ids| Keys::new([ids], KeyForm::Exact));
-            let before = self.planner.matches(&new, &old, &self.planner.groups(&old)?)?;
+            let before = self.planner.matches(&new, &old)?;
             let differs = |(old, new): &(Option<Field>, Option<Field>)| -> Result<Vec<bool>> {
                 let is_typed = old.iter().chain(new).all(|field| field.base() != BaseType::Text);
                 let (old, new) = (old.as_ref().and_then(Field::cells), new.as_ref().and_then(Field::cells));

@@ -64,8 +64,5 @@ fn by_value(column: &Column, base: BaseType) -> Result<Column> {
     if base == BaseType::Text {
         return Ok(column.clone());
     }
-    column.map(|text, out| {
-        KeyForm::Zeros.write(text, out);
-        out
-    })
+    column.map(|text, out| KeyForm::Zeros.of(text, out))
 }

@@ -181,7 +181,7 @@ fn whole_rows(
     let (ours, theirs) = named.iter().copied().unzip();
     let (ours, theirs) = (keys(left, ours)?, keys(right, theirs)?);
     let groups = engine.planner.groups(&theirs)?;
-    let row_of = engine.planner.matches(&ours, &theirs, &groups)?;
+    let row_of = engine.planner.matches(&ours, &theirs)?;
     Ok(Matches::new(KeyForm::Exact, groups, row_of))
 }
 

@@ -1,11 +1,12 @@
 //! Which cells of two paired columns differ.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::CompareOptions;
 use crate::Result;
 use crate::profile::TypedColumn;
-use crate::table::{Column, NO_ROW, Row};
+use crate::table::{Abreast, Column, NO_ROW, Row};
 use crate::values::{Verdict, verdicts};
 
 /// The left rows whose cell differs from their partner's. A value differs from an empty cell.
@@ -59,14 +60,13 @@ pub fn unequal(
     partner: &[Row],
     is_excused: impl Fn(&str, &str) -> bool + Sync,
 ) -> Result<Vec<Row>> {
-    let aligned = right.take(partner)?;
-    let parts = left.each_segment(|index, cells| {
-        let (others, start) = (aligned.segment(index)?, left.segment_start(index));
-        let rows = (0..cells.rows()).filter(|&offset| {
-            let (ours, theirs) = (cells.get(offset), others.get(offset));
-            partner[start + offset] != NO_ROW && ours != theirs && !is_excused(ours, theirs)
+    let abreast = Abreast::new([left.clone(), right.take(partner)?]);
+    let segment = |index: usize| {
+        let (([ours, theirs], places), start) = (abreast.unequal(index)?, left.segment_start(index));
+        let places = places.into_iter().map(|place| place as usize).filter(|&place| {
+            partner[start + place] != NO_ROW && !is_excused(ours.get(place), theirs.get(place))
         });
-        Ok(rows.map(|offset| (start + offset) as Row).collect_vec())
-    })?;
-    Ok(parts.concat())
+        Ok(places.map(|place| (start + place) as Row).collect_vec())
+    };
+    Ok((0..left.segment_count()).into_par_iter().map(segment).collect::<Result<Vec<_>>>()?.concat())
 }

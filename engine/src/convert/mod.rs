@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use self::epoch::{Epoch, Unit};
 pub(crate) use self::guesses::{lossless, lossy};
 pub use self::lookup::Lookup;
+pub(crate) use self::zone::Almanac;
 pub use self::zone::Zone;
 pub(crate) use self::{case::Simplify, date::Date, packed::Unpack, part::Digits, scale::Scale};
 use crate::Result;

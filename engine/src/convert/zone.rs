@@ -1,5 +1,7 @@
 //! Times on the wall clock of some place.
 
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
 use chrono::{DateTime, LocalResult, Offset, TimeDelta, TimeZone};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
@@ -54,6 +56,47 @@ impl Zone {
     }
 }
 
+/// A zone that remembers the offset of each day on which its clocks do not change.
+pub(crate) struct Almanac {
+    zone: Zone,
+    /// Each is a day's number, and below it the day's offset in seconds plus `BIAS`, or else 0.
+    days: Vec<AtomicI64>,
+}
+
+impl Almanac {
+    const DAY: i64 = 86_400_000_000;
+    const DAYS: usize = 4096;
+    const BIAS: i64 = 1 << 19;
+
+    pub fn new(zone: Zone) -> Self {
+        Self { zone, days: (0..Self::DAYS).map(|_| i64::MIN.into()).collect() }
+    }
+
+    /// As `Zone::readings`.
+    #[inline]
+    pub fn readings(&self, local: i64) -> Option<[i64; 2]> {
+        let day = local.div_euclid(Self::DAY);
+        let slot = &self.days[day as usize % Self::DAYS];
+        let mut known = slot.load(Relaxed);
+        if known.div_euclid(2 * Self::BIAS) != day {
+            known = day * 2 * Self::BIAS + self.steady_offset(day).map_or(0, |seconds| seconds + Self::BIAS);
+            slot.store(known, Relaxed);
+        }
+        match known.rem_euclid(2 * Self::BIAS) {
+            0 => self.zone.readings(local),
+            biased => Some([local - (biased - Self::BIAS) * 1_000_000; 2]),
+        }
+    }
+
+    fn steady_offset(&self, day: i64) -> Option<i64> {
+        let offset = |day: i64| {
+            let midnight = DateTime::from_timestamp(day * 86_400, 0)?.naive_utc();
+            Some(self.zone.0.offset_from_local_datetime(&midnight).single()?.fix().local_minus_utc())
+        };
+        offset(day).filter(|&start| offset(day + 1) == Some(start)).map(i64::from)
+    }
+}
+
 impl Convert for Zone {
     /// Of two readings, it gives the earlier. A time window tries both.
     fn apply(&self, text: &str, out: &mut String) -> Option<()> {
@@ -67,5 +110,22 @@ impl Convert for Zone {
 
     fn takes_values(&self) -> bool {
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_almanac_agrees_with_its_zone_through_every_change_of_the_clocks() {
+        // These change at midnight, by half an hour, and by a whole day.
+        for zone in [Tz::Europe__London, Tz::America__Sao_Paulo, Tz::Australia__Lord_Howe, Tz::Pacific__Apia]
+        {
+            let almanac = Almanac::new(Zone(zone));
+            for local in (1_293_840_000..1_356_998_400).step_by(1_500).map(|seconds| seconds * 1_000_000) {
+                assert_eq!(almanac.readings(local), Zone(zone).readings(local), "{zone} at {local}");
+            }
+        }
     }
 }

@@ -39,6 +39,10 @@ pub(super) fn write(
         .set_statistics_enabled(EnabledStatistics::Chunk);
     for field in &sheet.fields {
         let path = || ColumnPath::new(vec![field.name.clone()]);
+        // The least and greatest text cost two comparisons a cell, and rule out no group of unsorted rows.
+        if field_type(field) == DataType::Utf8 {
+            properties = properties.set_column_statistics_enabled(path(), EnabledStatistics::None);
+        }
         properties = match &field.content {
             Content::Cells { column, .. } => {
                 properties.set_column_dictionary_enabled(path(), column.dictionary().is_some())

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::table::{Column, NO_ROW, Row, Store};
 use crate::values::number::Plain;
@@ -83,6 +84,16 @@ impl Sheet {
         })
     }
 
+    /// Equal for sheets whose fields have equal cells, whatever their names and types.
+    pub fn digest(&self) -> Result<u128> {
+        let field = |field: &Field| match &field.content {
+            Content::Cells { column, .. } => column.digest(),
+            Content::Rows { rows, length } => Ok(crate::recall::origin((rows, length))),
+        };
+        let digests: Vec<u128> = self.fields.par_iter().map(field).collect::<Result<_>>()?;
+        Ok(if let [only] = digests[..] { only } else { crate::recall::origin(digests) })
+    }
+
     /// The first rows, as a CSV file would show them.
     pub fn head(&self, store: &Arc<Store>, rows: usize) -> Result<Vec<Vec<String>>> {
         let rows = rows.min(self.rows());
@@ -137,15 +148,18 @@ impl Field {
             Content::Cells { column, base: BaseType::Decimal, extent }
                 if extent.unfilled > 0 && extent.scale <= MOST_PADDED_SCALE =>
             {
-                column.resized(rows)?.map(|text, out| {
-                    let Some(number) = Plain::of(text).filter(|number| number.fraction.len() < extent.scale)
-                    else {
-                        return text;
-                    };
-                    out.push_str(text);
-                    out.extend(number.fraction.is_empty().then_some('.'));
-                    out.extend(std::iter::repeat_n('0', extent.scale - number.fraction.len()));
-                    out
+                store.recall(("padded", column, rows, extent.scale), Column::bytes, || {
+                    column.resized(rows)?.map(|text, out| {
+                        let Some(number) =
+                            Plain::of(text).filter(|number| number.fraction.len() < extent.scale)
+                        else {
+                            return text;
+                        };
+                        out.push_str(text);
+                        out.extend(number.fraction.is_empty().then_some('.'));
+                        out.extend(std::iter::repeat_n('0', extent.scale - number.fraction.len()));
+                        out
+                    })
                 })
             }
             Content::Cells { column, .. } => column.resized(rows),

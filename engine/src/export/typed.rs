@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::NaiveDate;
 use datafusion::arrow::array::{
     ArrayRef, Date32Array, Decimal128Array, Int64Array, LargeStringArray, TimestampMicrosecondArray,
 };
@@ -10,7 +10,7 @@ use datafusion::arrow::buffer::{BooleanBuffer, NullBuffer};
 use datafusion::arrow::datatypes::{DataType, TimeUnit};
 
 use crate::values::number::Plain;
-use crate::values::{BaseType, Extent};
+use crate::values::{BaseType, Extent, date};
 
 /// The most digits of a 64-bit and of a 128-bit decimal.
 const PRECISIONS: [u8; 2] = [18, 38];
@@ -45,13 +45,7 @@ pub fn convert(texts: &LargeStringArray, to: &DataType) -> ArrayRef {
             Arc::new(cells().map(|text| Some(day(text)?.to_epoch_days())).collect::<Date32Array>())
         }
         DataType::Timestamp(..) => {
-            let at = |text: &str| {
-                text.trim_end_matches('Z')
-                    .parse::<NaiveDateTime>()
-                    .ok()
-                    .or_else(|| Some(day(text)?.and_time(NaiveTime::MIN)))
-            };
-            let micros = cells().map(|text| Some(at(text)?.and_utc().timestamp_micros()));
+            let micros = cells().map(|text| Some(date::instant(text)?.0));
             Arc::new(micros.collect::<TimestampMicrosecondArray>().with_data_type(to.clone()))
         }
         _ => {

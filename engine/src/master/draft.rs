@@ -268,7 +268,8 @@ impl Attribute {
         let others = fresh.iter().filter(|values| !values.shown.is(&self.values.shown));
         let all = std::iter::once(&self.values).chain(others).collect_vec();
         if all.len() > 1 {
-            self.values = Values::pick(&all, &super::survivorship::first_filled(&all)?)?;
+            let filled = || Values::pick(&all, &super::survivorship::first_filled(&all)?);
+            self.values = self.values.recall(("fill", &all), filled)?;
         }
         Ok(())
     }

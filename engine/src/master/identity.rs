@@ -1,6 +1,5 @@
 //! A record's public id, which survives rebuilds, later exports and changes of priority.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -17,10 +16,20 @@ use crate::values::KeyForm;
 impl Master {
     /// Sixteen hex digits per record.
     pub fn ids(&self, store: &Arc<Store>) -> Result<Sheet> {
-        let ids = self.regrouped_ids.clone().map_or_else(|| self.draft.ids(), Ok)?;
-        let column = Column::generate(store, ids.len(), |record, out| {
-            let _ = write!(out, "{:016x}", ids[record]);
-        })?;
+        let spell = || {
+            let ids = self.regrouped_ids.clone().map_or_else(|| self.draft.ids(), Ok)?;
+            Column::generate(store, ids.len(), |record, out| {
+                let digit =
+                    |place: u32| char::from(b"0123456789abcdef"[(ids[record] >> (4 * place)) as usize % 16]);
+                out.extend((0..16).rev().map(digit));
+            })
+        };
+        let founding = self.draft.members.iter().map(|member| {
+            let cells = member.dataset.columns.iter().map(|column| column.values.keyed()).collect_vec();
+            (cells, naming_columns(member), &member.links.row_of[member.links.known..])
+        });
+        let column =
+            store.recall(("ids", &self.regrouped_ids, founding.collect_vec()), Column::bytes, spell)?;
         Ok(Sheet::new("ids", [Field::text("id", column)]))
     }
 }
@@ -46,9 +55,14 @@ impl Draft {
     }
 }
 
+fn naming_columns(Member { dataset, recipe, .. }: &Member) -> Vec<usize> {
+    let ids = recipe.join.as_ref().map_or(&recipe.key, |join| &join.columns);
+    ids.iter().filter_map(|id| dataset.find(id)).collect()
+}
+
 /// One hash for each record that the member added: of what it joins on, or its key, or all its cells.
 fn founding_keys(member: &Member) -> Result<Vec<u64>> {
-    let Member { dataset, recipe, links, .. } = member;
+    let Member { dataset, links, .. } = member;
     let founders = &links.row_of[links.known..];
     let hashes = |positions: &[usize]| -> Result<Vec<u64>> {
         let keys = Keys::new(
@@ -60,8 +74,7 @@ fn founding_keys(member: &Member) -> Result<Vec<u64>> {
             .each_segment(|_, keys| keys.iter().map(|&key| key as u64).collect_vec())?
             .concat())
     };
-    let ids = recipe.join.as_ref().map_or(&recipe.key, |join| &join.columns);
-    let key = ids.iter().filter_map(|id| dataset.find(id)).collect_vec();
+    let key = naming_columns(member);
     let mut found = if key.is_empty() { vec![0; founders.len()] } else { hashes(&key)? };
     if found.contains(&0) {
         let whole = hashes(&(0..dataset.columns.len()).collect_vec())?;

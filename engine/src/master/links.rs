@@ -95,6 +95,11 @@ impl Links {
 
     /// The rows whose cells the master does not hold in full.
     pub fn details(&self) -> Vec<Row> {
+        if self.shape == Shape::OneToOne
+            && self.row_of.iter().filter(|&&row| row != NO_ROW).count() == self.record_of.len()
+        {
+            return Vec::new();
+        }
         // A row can also lose its place to another when two records are merged.
         let is_detail = |&(&record, row): &(&Row, Row)| {
             self.shape.has_many_rows() || self.row_of.get(record as usize) != Some(&row)
@@ -106,6 +111,8 @@ impl Links {
 /// A dataset's columns in the order of the records.
 pub struct Joined {
     pub links: Links,
+    /// Equal only for links that give the same records the same rows.
+    pub order: u128,
     pub aligned: Vec<Values>,
     /// For each column, a row in which it differs from its record's first row. Empty counts as a value.
     pub varies_at: Vec<Option<Row>>,
@@ -124,6 +131,7 @@ impl Joined {
     pub fn new(dataset: &Dataset, links: Links) -> Result<Self> {
         let firsts = (links.shape == Shape::ManyToOne)
             .then(|| links.record_of.iter().map(|&record| links.row_of[record as usize]).collect_vec());
+        let order = crate::recall::origin((links.known, &links.row_of));
         let align = |values: &Values| -> Result<(Values, Option<Row>)> {
             let verdicts = firsts
                 .as_ref()
@@ -133,11 +141,14 @@ impl Joined {
                 .into_iter()
                 .flatten()
                 .position(|verdict| matches!(verdict, Verdict::Differ | Verdict::OneEmpty));
-            Ok((values.take(&links.row_of)?, varies_at.map(|row| row as Row)))
+            Ok((
+                values.recall(("aligned", order), || values.take(&links.row_of))?,
+                varies_at.map(|row| row as Row),
+            ))
         };
         let (aligned, varies_at) =
             dataset.columns.par_iter().map(|column| align(&column.values)).collect::<Result<_>>()?;
-        Ok(Self { links, aligned, varies_at })
+        Ok(Self { links, order, aligned, varies_at })
     }
 
     /// Whether a column can only be kept in the details.

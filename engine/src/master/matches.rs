@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::Result;
 use crate::plans::{Groups, Keys, Planner};
-use crate::profile::Dataset;
+use crate::profile::{Dataset, KeyCandidate};
 use crate::table::{Column, NO_ROW, Row};
 use crate::values::KeyForm;
 
@@ -36,20 +36,25 @@ impl Matches {
     ) -> Result<Self> {
         let (records, rows) =
             (Keys::new(attributes.iter().copied(), KeyForm::Exact), dataset.keys_of(columns));
-        let groups =
-            match dataset.keys.iter().find(|key| key.positions.iter().sorted().eq(columns.iter().sorted())) {
-                Some(key) => key.groups.clone(),
-                None => planner.groups(&rows)?,
-            };
-        let split = attributes.len() != columns.len();
-        let row_of =
-            if split { vec![NO_ROW; records.rows()] } else { planner.matches(&records, &rows, &groups)? };
-        let matches = Self::new(KeyForm::Exact, groups, row_of);
-        match (split, exact) {
-            (true, _) => matches.loosened(planner, &records, &rows, &KeyForm::SPLIT),
-            (false, false) => matches.loosened(planner, &records, &rows, &KeyForm::LOOSER),
-            (false, true) => Ok(matches),
-        }
+        let find = || {
+            let is_own = |key: &&KeyCandidate| key.positions.iter().sorted().eq(columns.iter().sorted());
+            let groups = dataset
+                .keys
+                .iter()
+                .find(is_own)
+                .map_or_else(|| planner.groups(&rows), |key| Ok(key.groups.clone()))?;
+            let split = attributes.len() != columns.len();
+            let row_of =
+                if split { vec![NO_ROW; records.rows()] } else { planner.matches(&records, &rows)? };
+            let matches = Self::new(KeyForm::Exact, groups, row_of);
+            match (split, exact) {
+                (true, _) => matches.loosened(planner, &records, &rows, &KeyForm::SPLIT),
+                (false, false) => matches.loosened(planner, &records, &rows, &KeyForm::LOOSER),
+                (false, true) => Ok(matches),
+            }
+        };
+        let bytes = (records.rows() + rows.rows()) * size_of::<Row>();
+        rows.store().recall(("matches", &records, &rows, exact), |_| bytes, find)
     }
 
     /// Rows that are grouped, and matched with none of the `records`.
@@ -65,6 +70,9 @@ impl Matches {
         }
         let keys = record_of.iter().filter(|&&record| record != NO_ROW).count() as u64;
         let mut matches = Self { form, groups, row_of, record_of, keys, records, rows: 0 };
+        if matches.groups.repeats() == 0 {
+            return Self { rows: keys, ..matches };
+        }
         matches.rows =
             (0..matches.record_of.len()).filter(|&row| matches.first_record(row) != NO_ROW).count() as u64;
         matches
@@ -87,10 +95,7 @@ impl Matches {
             return Ok(self);
         };
         let (seeking, among) = (records.take(&spare_records)?, rows.take(&spare_rows)?);
-        let found_in = |form: KeyForm| {
-            let among = among.in_form(form);
-            planner.matches(&seeking.in_form(form), &among, &planner.groups(&among)?)
-        };
+        let found_in = |form: KeyForm| planner.matches(&seeking.in_form(form), &among.in_form(form));
         let gain = |found: &[Row]| found.iter().filter(|&&row| row != NO_ROW).count();
         if gain(&found_in(loosest)?) == 0 {
             return Ok(self);

@@ -59,7 +59,7 @@ pub struct AttributeRecipe {
 }
 
 /// Which value an attribute takes where several datasets give one. Priority breaks every tie.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Survivorship {
     #[default]

@@ -5,7 +5,7 @@ use crate::table::{Column, Row};
 use crate::values::Values;
 
 /// How a column splits. A run of separators counts as one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Sections<'a> {
     pub separators: &'a str,
     pub count: usize,
@@ -32,7 +32,8 @@ impl Sections<'_> {
 
     /// The first value that does not fit.
     pub fn misfit(self, column: &Column) -> Result<Option<(Row, String)>> {
-        let parts = column.fold_values(|| true, |all, text, _| *all &= self.fits(text))?;
+        let fitting = || column.fold_values(|| true, |all, text, _| *all &= self.fits(text));
+        let parts = column.store().recall(("fits", self, column), |_| 0, fitting)?;
         Ok(if parts.contains(&false) {
             column.find(1, |text| !text.is_empty() && !self.fits(text))?.pop()
         } else {
@@ -42,7 +43,8 @@ impl Sections<'_> {
 
     /// One section of every value. It keeps its spelling if it is to fill an attribute of text.
     pub fn values(self, column: &Column, section: usize, as_text: bool) -> Result<Values> {
-        let cells = column.map(|text, _| Self::split(self.separators, text).nth(section).unwrap_or(""))?;
-        Values::detect(&cells, as_text)
+        let cells = || column.map(|text, _| Self::split(self.separators, text).nth(section).unwrap_or(""));
+        let step = ("section", self, column, section, as_text);
+        column.store().recall(step, Values::bytes, || Values::detect(&cells()?, as_text))
     }
 }

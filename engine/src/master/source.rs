@@ -10,7 +10,7 @@ use crate::Result;
 use crate::table::{NO_ROW, Row};
 use crate::values::{Values, agree, differences};
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Source {
     pub member: usize,
     pub column: usize,
@@ -22,6 +22,7 @@ pub struct Source {
 
 /// Where the rows of a dataset go that fills few of the records. Its columns then need no second copy,
 /// which for a thousand datasets would each be as long as the master.
+#[derive(Hash)]
 pub struct Spread {
     /// Ascending, each with the row that fills it.
     records: Vec<Row>,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Attribute, Draft, Source, Survivorship};
 use crate::Result;
-use crate::table::{Cells, NO_ROW, Row};
+use crate::table::{Cells, Codes, NO_ROW, Row};
 use crate::values::{Values, agree};
 
 /// Sources that are spread over all the records at one time.
@@ -19,8 +19,8 @@ pub struct Survivors {
     pub values: Values,
     /// One per source, in the attribute's order.
     pub outcomes: Vec<Outcome>,
-    /// For each record, the source that won, or `NO_ROW` if none has a value. Empty unless there are several.
-    choices: Vec<u32>,
+    /// For each record, the source that won counted from 1, or 0 if none has a value. Empty unless there are several.
+    choices: Codes,
     /// Records whose value a person set.
     pub chosen: u64,
     terms: Terms,
@@ -35,7 +35,7 @@ pub struct Outcome {
 }
 
 /// All that decides an attribute's values, besides its sources.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 struct Terms {
     rule: Survivorship,
     /// The sources, the one that wins first.
@@ -86,14 +86,24 @@ impl Survivors {
         standings: &[usize],
         earlier: Option<&Self>,
     ) -> Result<Self> {
-        let (terms, sources) = (Terms::new(draft, attribute, rule, standings), &attribute.sources);
+        let (terms, values) = (Terms::new(draft, attribute, rule, standings), &attribute.values);
+        let earlier = earlier.filter(|earlier| terms.continues(&earlier.terms));
+        if earlier.is_some() {
+            return Self::settle(draft, attribute, terms, earlier);
+        }
+        let bytes = |own: &Self| own.values.bytes() + draft.records;
+        let step = ("survivors", &terms, values, &attribute.sources);
+        values.shown.store().recall(step, bytes, || Self::settle(draft, attribute, terms.clone(), None))
+    }
+
+    fn settle(draft: &Draft, attribute: &Attribute, terms: Terms, earlier: Option<&Self>) -> Result<Self> {
+        let sources = &attribute.sources;
         if sources.len() <= 1 {
-            let (values, choices) = (attribute.values.clone(), Vec::new());
+            let (values, choices) = (attribute.values.clone(), Codes::default());
             let won = draft.records as u64 - values.shown.count_empty()?;
             let outcomes = vec![Outcome { won, lost: Vec::new() }; sources.len()];
             return Ok(Self { values, outcomes, choices, chosen: 0, terms });
         }
-        let earlier = earlier.filter(|earlier| terms.continues(&earlier.terms));
         let (known, choices) =
             (earlier.map_or(0, |earlier| earlier.outcomes.len()), terms.choose(draft, sources, earlier)?);
         let mut outcomes = earlier.map_or_else(Vec::new, |earlier| earlier.outcomes.clone());
@@ -121,23 +131,31 @@ impl Survivors {
                 outcome.lost = source.losses(&values)?;
             }
         }
+        let choices = Codes::new(&choices.into_iter().map(|source| source.wrapping_add(1)).collect_vec());
         Ok(Self { values, outcomes, choices, chosen: 0, terms })
+    }
+
+    /// For each record, the source that won, or `NO_ROW`.
+    fn choices(&self) -> Vec<u32> {
+        self.choices.widened().iter().map(|source| source.wrapping_sub(1)).collect()
     }
 
     /// The source that gave a record its value.
     pub fn winner(&self, record: Row) -> usize {
-        self.choices.get(record as usize).map_or(0, |&source| source as usize)
+        self.choices.get(record as usize).saturating_sub(1) as usize
     }
 
     /// For each record, the source that won, or `NO_ROW` for the first. There are none if that always did.
     pub fn winners(&self) -> Option<Vec<Row>> {
-        let others = self.choices.iter().map(|&source| if source == 0 { NO_ROW } else { source });
-        self.outcomes.iter().skip(1).any(|outcome| outcome.won > 0).then(|| others.collect())
+        let others =
+            || self.choices().into_iter().map(|source| if source == 0 { NO_ROW } else { source }).collect();
+        self.outcomes.iter().skip(1).any(|outcome| outcome.won > 0).then(others)
     }
 
     /// The records that had a value, and now have another.
     fn changed_in(&self, values: &Values, choices: &[u32]) -> Result<Vec<Row>> {
-        let taken = self.choices.iter().zip(choices).positions(|(&old, &new)| old != NO_ROW && old != new);
+        let taken =
+            self.choices().into_iter().zip(choices).positions(|(old, &new)| old != NO_ROW && old != new);
         let taken = taken.map(|record| record as Row).collect_vec();
         let texts = |values: &Values| -> Result<_> {
             let values = values.take(&taken)?;
@@ -162,7 +180,7 @@ impl Terms {
             return Ok(ranks.into_iter().map(source).collect());
         }
         let (known, mut choices) =
-            earlier.map(|earlier| (earlier.outcomes.len(), earlier.choices.clone())).unwrap_or_default();
+            earlier.map(|earlier| (earlier.outcomes.len(), earlier.choices())).unwrap_or_default();
         choices.resize(draft.records, NO_ROW);
         let ranks = places(&self.order);
         for &source in self.order.iter().filter(|&&source| source >= known) {
@@ -196,15 +214,8 @@ fn gather(so_far: &Values, sources: &[Source], fresh: &[usize], choices: &[u32])
 /// For each record, the first source with a value, or else the first source.
 pub(super) fn first_filled(sources: &[&Values]) -> Result<Vec<u32>> {
     by_segment(sources, |filled, choices| {
-        let mut open = (0..choices.len()).collect_vec();
-        for (source, cells) in filled {
-            open.retain(|&row| {
-                let is_empty = cells.get(row).is_empty();
-                if !is_empty {
-                    choices[row] = *source;
-                }
-                is_empty
-            });
+        for (row, choice) in choices.iter_mut().enumerate() {
+            *choice = filled.iter().find(|(_, cells)| !cells.get(row).is_empty()).map_or(0, |found| found.0);
         }
     })
 }

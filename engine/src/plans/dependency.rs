@@ -3,7 +3,7 @@
 use datafusion::arrow::array::AsArray;
 use datafusion::arrow::datatypes::Int64Type;
 
-use super::keys::KeyTable;
+use super::key_table::KeyTable;
 use super::{Keys, Planner};
 use crate::Result;
 use crate::table::Row;
@@ -13,7 +13,7 @@ use crate::table::Row;
 const DEPENDENCY: &str = "
     WITH pairs AS (
         SELECT determinant, count(position) AS times, CAST(min(position) AS BIGINT) AS earliest
-        FROM cells GROUP BY determinant, dependent
+        FROM cells WHERE determinant <> 0 AND dependent <> 0 GROUP BY determinant, dependent
     )
     SELECT sum(times) AS compared, max(times * 4294967296 + (4294967295 - earliest)) AS commonest
     FROM pairs GROUP BY determinant";
@@ -30,9 +30,9 @@ pub struct Dependency {
 
 impl Planner {
     pub fn dependency(&self, determinant: &Keys, dependent: &Keys) -> Result<Dependency> {
-        let table = KeyTable::new(&[("determinant", determinant), ("dependent", dependent)], None);
+        let table = KeyTable::new(&[("determinant", determinant), ("dependent", dependent)]);
         let mut found = Dependency::default();
-        self.run(DEPENDENCY, vec![("cells", table)], |batch| {
+        self.run(DEPENDENCY, ("cells", table), |batch| {
             let [compared, commonest] =
                 [0, 1].map(|column| batch.column(column).as_primitive::<Int64Type>().values());
             found.compared += compared.iter().sum::<i64>() as u64;

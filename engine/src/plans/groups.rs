@@ -1,17 +1,10 @@
-//! Which rows share a key.
+//! Which rows share a key, within one table or across two.
 
 use std::sync::Arc;
 
-use super::keys::KeyTable;
 use super::{Keys, Planner};
 use crate::Result;
 use crate::table::{NO_ROW, Row};
-
-const REPEATS: &str = "
-    WITH repeated AS (
-        SELECT key, min(position) AS earliest FROM keys GROUP BY key HAVING count(position) > 1
-    )
-    SELECT keys.position, repeated.earliest FROM repeated JOIN keys ON repeated.key = keys.key";
 
 #[derive(Clone, Debug, Default)]
 pub struct Groups {
@@ -40,12 +33,23 @@ impl Groups {
 
 impl Planner {
     pub fn groups(&self, keys: &Keys) -> Result<Groups> {
-        let mut first: Vec<Row> =
-            (0..).zip(keys.presence()?).map(|(row, present)| if present { row } else { NO_ROW }).collect();
-        let table = KeyTable::new(&[("key", keys)], None);
-        self.pairs(REPEATS, vec![("keys", table)], |row, earliest| first[row as usize] = earliest)?;
-        let distinct = (0..).zip(&first).filter(|(row, first)| row == *first).count() as u64;
-        let empty = first.iter().filter(|&&first| first == NO_ROW).count() as u64;
-        Ok(Groups { first: first.into(), distinct, empty })
+        keys.store().recall(("groups", keys), |_| keys.rows() * size_of::<Row>(), || self.group(keys))
+    }
+
+    fn group(&self, keys: &Keys) -> Result<Groups> {
+        let (mut first, mut repeats, mut empty) = ((0..keys.rows() as Row).collect::<Arc<[Row]>>(), 0, 0);
+        let slots = Arc::make_mut(&mut first);
+        self.firsts(&[keys], |row, earliest| {
+            slots[row as usize] = earliest;
+            *if earliest == NO_ROW { &mut empty } else { &mut repeats } += 1;
+        })?;
+        Ok(Groups { first, distinct: keys.rows() as u64 - repeats - empty, empty })
+    }
+
+    /// For each row of `seeking`, the first row of `among` with its key, or `NO_ROW`. So no row is multiplied.
+    pub fn matches(&self, seeking: &Keys, among: &Keys) -> Result<Vec<Row>> {
+        let mut found = vec![NO_ROW; seeking.rows()];
+        self.firsts(&[among, seeking], |row, first| found[row as usize] = first)?;
+        Ok(found)
     }
 }

@@ -1,12 +1,13 @@
-//! Work over whole tables, as DataFusion SQL: uniqueness, matching and dependencies.
+//! Work over whole tables, as DataFusion plans: uniqueness, matching and dependencies.
 //!
 //! Plans see narrow tables of row numbers and key fingerprints. They never see a user's names or
 //! values, and they return row numbers.
 
 mod dependency;
+mod firsts;
 mod groups;
+mod key_table;
 mod keys;
-mod matching;
 mod planner;
 
 pub use dependency::Dependency;

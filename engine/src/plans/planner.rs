@@ -1,23 +1,26 @@
-//! Runs SQL over key tables, within the memory limit.
+//! Runs plans over key tables, within the memory limit.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::UInt32Type;
-use datafusion::execution::SessionStateBuilder;
 use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
+use datafusion::execution::{SendableRecordBatchStream, SessionStateBuilder, TaskContext};
 use datafusion::functions_aggregate::{count, min_max, sum};
+use datafusion::physical_plan::execute_stream;
 use datafusion::prelude::{SessionConfig, SessionContext};
 use futures::TryStreamExt;
 
-use super::keys::KeyTable;
+use super::Keys;
+use super::firsts::Firsts;
+use super::key_table::KeyTable;
 use crate::table::Row;
 use crate::{Error, Result};
 
-/// What a hash join holds per row, with room to spare: the key, the row number and the hash table.
-const JOIN_BYTES_PER_ROW: usize = 160;
+/// What an aggregate holds per group, with room to spare: the keys, the figures and the hash table.
+const GROUP_BYTES: usize = 160;
 /// A partition with fewer rows or less memory than this costs more to run than it gains.
 const PARTITION_ROWS: usize = 50_000;
 const PARTITION_BYTES: usize = 32 << 20;
@@ -69,30 +72,28 @@ impl Planner {
         self.runtime.handle.block_on(work)
     }
 
+    /// The partitions and the batch size for so many rows.
+    fn config(&self, rows: usize) -> SessionConfig {
+        let partitions = self.threads.min(rows / PARTITION_ROWS).min(self.memory / PARTITION_BYTES).max(1);
+        let batch_rows = (self.memory / partitions / 4096).clamp(256, 8192);
+        let mut config = SessionConfig::new().with_target_partitions(partitions).with_batch_size(batch_rows);
+        let execution = &mut config.options_mut().execution;
+        execution.skip_partial_aggregation_probe_rows_threshold = batch_rows;
+        execution.sort_spill_reservation_bytes = (self.memory / partitions / 16).min(10 << 20);
+        config
+    }
+
     /// Hands each batch of the result to `each`, in no particular order.
     pub(super) fn run(
         &self,
         sql: &str,
-        tables: Vec<(&str, KeyTable)>,
-        mut each: impl FnMut(&RecordBatch),
+        (name, table): (&str, KeyTable),
+        each: impl FnMut(&RecordBatch),
     ) -> Result<()> {
-        let rows = tables.iter().map(|(_, table)| table.rows()).max().unwrap_or(0);
-        let needed = rows.saturating_mul(JOIN_BYTES_PER_ROW);
-        let large = needed > self.memory / (2 * self.threads);
+        let large = table.rows().saturating_mul(GROUP_BYTES) > self.memory / (2 * self.threads);
         let _turn = large.then(|| self.large_plan.lock().unwrap_or_else(PoisonError::into_inner));
-        let partitions = self.threads.min(rows / PARTITION_ROWS).min(self.memory / PARTITION_BYTES).max(1);
-        let batch_rows = (self.memory / partitions / 4096).clamp(256, 8192);
-
-        let mut config = SessionConfig::new().with_target_partitions(partitions).with_batch_size(batch_rows);
-        let options = config.options_mut();
-        // A hash join cannot spill, and a sort-merge join can.
-        options.optimizer.prefer_hash_join = needed <= self.memory / 2;
-        // Each plan names first the side to build on, and fingerprints have no range to prune by.
-        options.optimizer.join_reordering = false;
-        options.optimizer.enable_join_dynamic_filter_pushdown = false;
-        options.optimizer.enable_dynamic_filter_pushdown = false;
-        options.execution.skip_partial_aggregation_probe_rows_threshold = batch_rows;
-        options.execution.sort_spill_reservation_bytes = (self.memory / partitions / 16).min(10 << 20);
+        let config = self.config(table.rows());
+        let provider = table.provider(&config)?;
         let state = SessionStateBuilder::new()
             .with_config(config)
             .with_runtime_env(Arc::clone(&self.environment))
@@ -103,30 +104,29 @@ impl Planner {
                 sum::sum_udaf(),
             ]);
         let context = SessionContext::new_with_state(state.build());
-        for (name, table) in tables {
-            context.register_table(name, table.provider(partitions, batch_rows)?)?;
-        }
-        let work = async {
-            let mut batches = context.sql(sql).await?.execute_stream().await?;
-            while let Some(batch) = batches.try_next().await? {
-                each(&batch);
-            }
-            Ok(())
-        };
-        self.block_on(work)
+        context.register_table(name, provider)?;
+        self.block_on(async { drain(context.sql(sql).await?.execute_stream().await?, each).await })
     }
 
-    /// Runs a plan whose result is pairs of row numbers.
-    pub(super) fn pairs(
-        &self,
-        sql: &str,
-        tables: Vec<(&str, KeyTable)>,
-        mut each: impl FnMut(Row, Row),
-    ) -> Result<()> {
-        self.run(sql, tables, |batch| {
-            let [left, right] =
+    /// Hands `each` the rows that `Firsts` gives for these inputs.
+    pub(super) fn firsts(&self, inputs: &[&Keys], mut each: impl FnMut(Row, Row)) -> Result<()> {
+        let config = self.config(inputs.iter().map(|keys| keys.rows()).max().unwrap_or(0));
+        let scan = |keys: &&Keys| Ok((KeyTable::new(&[("key", keys)]).scan(&config)?, keys.rows()));
+        let plan = Firsts::new(inputs.iter().map(scan).collect::<Result<_>>()?, inputs[0].store())?;
+        let (id, runtime) = (String::new(), self.environment());
+        let context = TaskContext::new(None, id, config, [].into(), [].into(), [].into(), [].into(), runtime);
+        let pairs = |batch: &RecordBatch| {
+            let [rows, firsts] =
                 [0, 1].map(|column| batch.column(column).as_primitive::<UInt32Type>().values());
-            left.iter().zip(right).for_each(|(&left, &right)| each(left, right));
-        })
+            rows.iter().zip(firsts).for_each(|(&row, &first)| each(row, first));
+        };
+        self.block_on(async { drain(execute_stream(Arc::new(plan), Arc::new(context))?, pairs).await })
     }
+}
+
+async fn drain(mut batches: SendableRecordBatchStream, mut each: impl FnMut(&RecordBatch)) -> Result<()> {
+    while let Some(batch) = batches.try_next().await? {
+        each(&batch);
+    }
+    Ok(())
 }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::head::head;
 use crate::table::Column;
 use crate::values::number::Plain;
 use crate::values::{BaseType, Values};
@@ -53,7 +54,8 @@ pub struct Frequency {
 #[derive(Default)]
 struct Part {
     filled: u64,
-    range: Option<(String, String)>,
+    /// The least and the greatest value, each after its rank.
+    range: Option<[(u128, String); 2]>,
     lengths: Option<(usize, usize)>,
     counts: HashMap<u64, u64>,
 }
@@ -91,7 +93,7 @@ impl Statistics {
             total.counts.iter().map(|(hash, &count)| pairs(count) * u128::from(weight(hash))).sum();
         let repeats: u64 = total.counts.iter().map(|(hash, count)| (count - 1) * weight(hash)).sum();
         let counted: u64 = total.counts.keys().map(weight).sum();
-        let (min, max) = total.range.unzip();
+        let (min, max) = total.range.map(|[min, max]| (min.1, max.1)).unzip();
         let is_word = |text: &str| text.chars().all(char::is_alphabetic) && text.contains(char::is_lowercase);
         let prose = searched.iter().filter(|text| text.trim().contains(' ') || is_word(text)).count();
         Ok(Self {
@@ -125,21 +127,26 @@ impl Statistics {
 }
 
 impl Part {
-    #[inline]
+    #[inline(always)]
     fn widen(&mut self, text: &str, by_value: bool) {
         let (shortest, longest) = self.lengths.unwrap_or((usize::MAX, 0));
         self.lengths = Some((shortest.min(text.len()), longest.max(text.len())));
-        let (min, max) = self.range.get_or_insert_with(|| (text.to_owned(), text.to_owned()));
-        if order(text, min, by_value).is_lt() {
-            text.clone_into(min);
-        } else if order(text, max, by_value).is_gt() {
-            text.clone_into(max);
+        // Nearly every value is settled by its rank.
+        let rank = if by_value { Plain::rank(text) } else { head(text.as_bytes()).swap_bytes() };
+        let ends = self.range.get_or_insert_with(|| [(); 2].map(|()| (rank, text.to_owned())));
+        if rank <= ends[0].0 || rank >= ends[1].0 {
+            for (end, beyond) in ends.iter_mut().zip([Ordering::Less, Ordering::Greater]) {
+                if rank.cmp(&end.0).then_with(|| order(text, &end.1, by_value)) == beyond {
+                    end.0 = rank;
+                    text.clone_into(&mut end.1);
+                }
+            }
         }
     }
 
     fn absorb(&mut self, other: Self, by_value: bool) {
         self.filled += other.filled;
-        other.range.iter().flat_map(|(min, max)| [min, max]).for_each(|end| self.widen(end, by_value));
+        other.range.iter().flatten().for_each(|end| self.widen(&end.1, by_value));
         self.lengths =
             self.lengths.into_iter().chain(other.lengths).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         if self.counts.is_empty() {

@@ -82,9 +82,13 @@ fn cells(scene: &Scene, column: usize, attribute: usize) -> Result<[Column; 2]> 
 }
 
 fn dependency(scene: &Scene, column: usize, attribute: usize) -> Result<Dependency> {
-    let [determinant, dependent] =
-        cells(scene, column, attribute)?.map(|cells| Keys::new([&cells], KeyForm::Exact));
-    scene.engine.planner.dependency(&determinant, &dependent)
+    let plan = || {
+        let [determinant, dependent] =
+            cells(scene, column, attribute)?.map(|cells| Keys::new([&cells], KeyForm::Exact));
+        scene.engine.planner.dependency(&determinant, &dependent)
+    };
+    let step = ("dependency", &scene.draft.attributes[attribute].values, &scene.joined.aligned[column]);
+    scene.engine.store().recall(step, |found: &Dependency| size_of_val(&found.lookup[..]), plan)
 }
 
 /// `by_chance` is the share of the column's commonest value, which is what a lookup table would get
@@ -128,8 +132,7 @@ fn finding(scene: &Scene, column: usize, attribute: usize, dependency: Dependenc
 fn violations(scene: &Scene, column: usize, attribute: usize, lookup: &[u32]) -> Result<Dissent> {
     let [determinant, dependent] = cells(scene, column, attribute)?;
     let (planner, keys) = (&scene.engine.planner, Keys::new([&determinant], KeyForm::Exact));
-    let lines = keys.take(lookup)?;
-    let line_of = planner.matches(&keys, &lines, &planner.groups(&lines)?)?;
+    let line_of = planner.matches(&keys, &keys.take(lookup)?)?;
     let model_of =
         line_of.iter().map(|&line| lookup.get(line as usize).copied().unwrap_or(NO_ROW)).collect_vec();
     let records = differences(&dependent, &dependent.take(&model_of)?)?;

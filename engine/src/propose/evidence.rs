@@ -57,22 +57,25 @@ impl Agreement {
 impl Scene<'_> {
     /// Compares an attribute with cells that are in the order of the records.
     pub(super) fn agreement(&self, attribute: usize, aligned: &Column) -> Result<Agreement> {
-        let links = &self.joined.links;
-        let mut found = Agreement::default();
+        let (links, master) = (&self.joined.links, &self.draft.attributes[attribute].values.matched);
         if self.sample.joined == 0 {
-            return Ok(found);
+            return Ok(Agreement::default());
         }
-        let verdicts =
-            verdicts(&self.draft.attributes[attribute].values.matched, &aligned.resized(links.known)?)?;
-        for ((record, verdict), &row) in (0..).zip(verdicts).zip(&links.row_of) {
-            found.either += u64::from(verdict != Verdict::BothEmpty && row != NO_ROW);
-            found.compared += u64::from(matches!(verdict, Verdict::Agree | Verdict::Differ));
-            found.agreeing += u64::from(verdict == Verdict::Agree);
-            if verdict == Verdict::Differ {
-                found.differing.push(record);
-            }
-        }
-        Ok(found)
+        let count = || {
+            let (verdicts, mut found) =
+                (verdicts(master, &aligned.resized(links.known)?)?, Agreement::default());
+            let joined = verdicts.iter().zip(&links.row_of);
+            found.either = joined
+                .filter(|&(&verdict, &row)| (verdict != Verdict::BothEmpty) & (row != NO_ROW))
+                .count() as u64;
+            found.agreeing = verdicts.iter().filter(|&&verdict| verdict == Verdict::Agree).count() as u64;
+            found.differing.extend(
+                (0..).zip(verdicts).filter(|it| it.1 == Verdict::Differ).map(|(record, _): (Row, _)| record),
+            );
+            Ok(Agreement { compared: found.agreeing + found.differing.len() as u64, ..found })
+        };
+        let bytes = |found: &Agreement| size_of_val(&found.differing[..]);
+        master.store().recall(("agreement", master, aligned, self.joined.order), bytes, count)
     }
 
     pub(super) fn join_column(&self, column: usize, attribute: usize) -> Result<Finding> {

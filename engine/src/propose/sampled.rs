@@ -1,5 +1,7 @@
 //! A sample of the joined rows, as hashes that are cheap to compare in every combination.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,8 +20,8 @@ pub struct JoinedSample {
     /// Rows that have a record. A record counts with one row only, and a row with one record.
     pub joined: usize,
     pub rows: Vec<Row>,
-    pub columns: Vec<Sampled>,
-    pub attributes: Vec<Sampled>,
+    pub columns: Vec<Arc<Sampled>>,
+    pub attributes: Vec<Arc<Sampled>>,
 }
 
 pub struct Sampled {
@@ -68,7 +70,16 @@ impl JoinedSample {
 }
 
 impl Sampled {
-    pub fn new(values: &Values, rows: &[Row]) -> Result<Self> {
+    pub fn new(values: &Values, rows: &[Row]) -> Result<Arc<Self>> {
+        let bytes = rows.len() * 2 * size_of::<u64>() + GLANCED_ROWS * 64;
+        values.shown.store().recall(
+            ("sampled", values, rows),
+            |_| bytes,
+            || Self::take(values, rows).map(Arc::new),
+        )
+    }
+
+    fn take(values: &Values, rows: &[Row]) -> Result<Self> {
         let cells = values.matched.take(rows)?;
         let month =
             |text: &str| if text.is_empty() { 0 } else { xxh3_64(&text.as_bytes()[..text.len().min(7)]) };

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::records::{Record, Records};
 use super::{Cause, Job, RawFile, Reading, Reason, Reject, limits, trailer};
 use crate::Result;
-use crate::table::{Column, ColumnBuilder, Row, Table};
+use crate::table::{Cell, Column, ColumnBuilder, Row, Table};
 use crate::wording::{count, excerpt, number};
 
 pub struct Assembly<'a> {
@@ -97,12 +97,16 @@ impl<'a> Assembly<'a> {
         if self.rows > limits::ROWS {
             return Err(self.job.error(Cause::ManyRows));
         }
-        self.builders.par_iter_mut().enumerate().try_for_each(|(column, builder)| {
+        // Each thread takes its columns from one run after another, so that the run is still in its cache.
+        let each = self.builders.len().div_ceil(rayon::current_num_threads()).max(1);
+        self.builders.par_chunks_mut(each).enumerate().try_for_each(|(group, builders)| {
             kept.iter().try_for_each(|(run, places)| {
-                builder.extend(places.iter().map(|&(first, fields)| match column < fields as usize {
-                    true => run.text_of(run.cells[first as usize + column]),
-                    false => "",
-                }))
+                (group * each..).zip(&mut *builders).try_for_each(|(column, builder)| {
+                    builder.add(places, |&(first, fields)| match column < fields as usize {
+                        true => run.cell_at(run.cells[first as usize + column]),
+                        false => Cell::default(),
+                    })
+                })
             })
         })
     }
@@ -111,10 +115,13 @@ impl<'a> Assembly<'a> {
     #[inline]
     fn is_plain_row(&self, record: Record) -> bool {
         let first = record.cells().next().unwrap_or_default();
+        let is_start = |name: &str| {
+            name.bytes().next().is_none_or(|it| first.as_bytes()[0] == it) && first.starts_with(name)
+        };
         record.fields() == self.builders.len()
             && !record.entry.unclosed
             && first.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
-            && !(self.layout.header && first.starts_with(&self.layout.names[0]))
+            && !(self.layout.header && is_start(&self.layout.names[0]))
             && record.entry.raw.end - record.entry.raw.start <= limits::RECORD_BYTES as u32
     }
 

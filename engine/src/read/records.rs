@@ -1,6 +1,7 @@
 //! A run of records, cut into cells but not yet judged.
 
 use super::limits;
+use crate::table::Cell;
 
 /// A range of `text`, or past its end a range of `owned`.
 #[derive(Clone, Copy, Default)]
@@ -44,6 +45,17 @@ impl Records<'_> {
             Some(text) => text,
             None => &self.owned[start - self.text.len()..end - self.text.len()],
         }
+    }
+
+    #[inline(always)]
+    pub fn cell_at(&self, span: Span) -> Cell<'_> {
+        let (start, text) = (span.start as usize, self.text.as_bytes());
+        let rest = if span.end as usize <= text.len() {
+            &text[start..]
+        } else {
+            &self.owned.as_bytes()[start - text.len()..]
+        };
+        Cell::new(rest, (span.end - span.start) as usize)
     }
 
     pub fn own(&mut self, text: &str) -> Span {

@@ -1,16 +1,21 @@
 //! Sorts both sides by what must be equal, so that only rows which could pair ever meet.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use itertools::{EitherOrBoth, Itertools};
 use rayon::prelude::*;
 
 use super::measure::{Measure, Near};
 use crate::Result;
-use crate::table::Row;
+use crate::table::{BUCKETS, Buckets, Row, Store};
 
-/// Each part of a million rows then fits the processor's cache while it is sorted.
-const PART_BITS: u32 = 8;
+/// Rows that are worked on together, so that their keys stay in the processor's cache.
+pub(super) const RUN: usize = 1 << 14;
+/// Flipping it makes signed numbers sort as words.
+const SIGN: u64 = 1 << 63;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub key: u64,
     /// Its value in the first range, as far as that fits. A time with two readings has two entries.
@@ -22,43 +27,51 @@ pub(super) fn clamped(value: i128) -> i64 {
     value.clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
-/// One hash of several.
-#[inline]
-pub(super) fn combined(hashes: impl Iterator<Item = u64>) -> u64 {
-    hashes.fold(0, |total, hash| (total.rotate_left(23) ^ hash).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+/// Adds one more hash to the hash of several, which starts as 0.
+#[inline(always)]
+pub(super) fn combine(total: u64, hash: u64) -> u64 {
+    (total.rotate_left(23) ^ hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
-pub(super) struct Blocks([Vec<Vec<Entry>>; 2]);
+/// Each side's entries, as the words `key`, `at` and `row`.
+pub(super) struct Blocks([Buckets<3>; 2]);
 
 impl Blocks {
     /// Of the first so many `rows`, those that have a value for every measure.
-    pub fn new(measures: &[Measure], range: Option<&Near>, rows: [usize; 2]) -> Self {
-        let side = |side: usize| {
-            let hashes = measures.iter().filter_map(|measure| {
-                if let Measure::Equal(hashes) = measure { Some(&hashes[side]) } else { None }
-            });
-            let hashes = hashes.collect_vec();
-            let room = if hashes.is_empty() { 0 } else { (rows[side] >> PART_BITS) * 9 / 8 };
-            let mut parts = (0..1 << PART_BITS).map(|_| Vec::with_capacity(room)).collect_vec();
-            for row in
-                (0..rows[side] as Row).filter(|&row| measures.iter().all(|measure| measure.has(side, row)))
-            {
-                let key = combined(hashes.iter().map(|hashes| hashes[row as usize]));
-                let part = &mut parts[(key >> (u64::BITS - PART_BITS)) as usize];
-                part.push(Entry {
-                    key,
-                    at: range.map_or(0, |near| clamped(near.values[side][row as usize])),
-                    row,
-                });
-                part.extend(range.and_then(|near| near.later[side].get(&row)).map(|&at| Entry {
-                    key,
-                    at: clamped(at),
-                    row,
-                }));
+    pub fn new(
+        measures: &[Measure],
+        range: Option<&Near>,
+        rows: [usize; 2],
+        store: &Arc<Store>,
+    ) -> Result<Self> {
+        const LACKING: u64 = u64::MAX;
+        let word = |at: i128| clamped(at) as u64 ^ SIGN;
+        let entries = |side: usize, rows: Range<usize>| {
+            let at = |row: usize| word(range.map_or(0, |near| near.values[side].get(row)));
+            let mut entries = rows.clone().map(|row| [0, at(row), row as u64]).collect_vec();
+            for measure in measures {
+                if let Measure::Equal(hashes) = measure {
+                    hashes[side].beside(rows.clone(), &mut entries, |[key, _, row], hash| {
+                        (*key, *row) = (combine(*key, hash), if hash == 0 { LACKING } else { *row });
+                    });
+                } else {
+                    let lacking =
+                        rows.clone().zip(&mut entries).filter(|(row, _)| !measure.has(side, *row as Row));
+                    lacking.for_each(|(_, entry)| entry[2] = LACKING);
+                }
             }
-            parts
+            entries.retain(|entry| entry[2] != LACKING);
+            entries
         };
-        Self(rayon::join(|| side(0), || side(1)).into())
+        Ok(Self(super::both(|side| {
+            let (buckets, runs) =
+                (Buckets::new(store, rows[side]), (0..rows[side]).into_par_iter().step_by(RUN));
+            runs.try_for_each(|start| buckets.add(&entries(side, start..rows[side].min(start + RUN))))?;
+            let later = range.iter().flat_map(|near| &near.later[side]).filter_map(|(&row, &at)| {
+                entries(side, row as usize..row as usize + 1).pop().map(|[key, _, row]| [key, word(at), row])
+            });
+            buckets.add(&later.collect_vec()).map(|()| buckets)
+        })?))
     }
 
     /// Gives `work` the entries of each key that both sides have, in order of their values, with what it has
@@ -67,13 +80,13 @@ impl Blocks {
         self,
         work: impl Fn([&[Entry]; 2], &mut T) -> Result<()> + Sync,
     ) -> Result<Vec<T>> {
-        let [left, right] = self.0;
-        let part = |mut both: (Vec<Entry>, Vec<Entry>)| {
-            let mut gathered = T::default();
-            for entries in [&mut both.0, &mut both.1] {
-                entries.sort_unstable();
-            }
-            let [ours, theirs] = [&both.0, &both.1].map(|entries| entries.chunk_by(|a, b| a.key == b.key));
+        let part = |index: usize| {
+            let entry = |[key, at, row]: [u64; 3]| Entry { key, at: (at ^ SIGN) as i64, row: row as Row };
+            let sorted = |side: usize| {
+                self.0[side].take_sorted(index).map(|it| it.into_iter().map(entry).collect_vec())
+            };
+            let (both, mut gathered) = ([sorted(0)?, sorted(1)?], T::default());
+            let [ours, theirs] = both.each_ref().map(|entries| entries.chunk_by(|a, b| a.key == b.key));
             for met in ours.merge_join_by(theirs, |a, b| a[0].key.cmp(&b[0].key)) {
                 if let EitherOrBoth::Both(ours, theirs) = met {
                     work([ours, theirs], &mut gathered)?;
@@ -81,7 +94,7 @@ impl Blocks {
             }
             Ok(gathered)
         };
-        left.into_par_iter().zip(right).map(part).collect()
+        (0..BUCKETS).into_par_iter().map(part).collect()
     }
 }
 

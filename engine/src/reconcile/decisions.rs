@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::blocks::combined;
+use super::blocks::combine;
 use super::{Sides, both};
 use crate::plans::Keys;
 use crate::profile::Dataset;
@@ -103,7 +103,7 @@ impl Status {
 
 impl RowId {
     pub(super) fn of(parts: impl Iterator<Item = u64>) -> Self {
-        Self(combined(parts))
+        Self(parts.fold(0, combine))
     }
 
     pub(super) fn of_subject(subject: Subject) -> Self {

@@ -8,13 +8,13 @@ use super::rules::{Condition, Operand};
 use super::{Pair, Sides, both};
 use crate::Result;
 use crate::convert::{Chain, Conversion};
-use crate::table::Row;
-use crate::values::canonical_hashes;
+use crate::table::{Mapped, Row};
+use crate::values::canonical_hash;
 
 pub(super) struct Field {
     pub measure: Measure,
     /// Of the cells before any conversion. They tell an empty cell from one that no conversion took.
-    written: Option<[Vec<u64>; 2]>,
+    written: Option<[Mapped<u64>; 2]>,
     /// For a sum: by a row of each side, the total of the rows that it pairs with.
     totals: Option<[HashMap<Row, i128>; 2]>,
 }
@@ -27,7 +27,7 @@ impl Field {
                 && condition.operands().iter().all(|it| it.conversions.is_empty());
             let written = |side: usize| {
                 let bare = Operand { conversions: Chain::default(), ..condition.operands()[side].clone() };
-                canonical_hashes(&bare.cells(sides[side], None, true)?)
+                bare.cells(sides[side], None, true)?.map_values(canonical_hash)
             };
             let totals = condition.is_sum().then(Default::default);
             Ok(Self { measure, written: (!is_plain).then(|| both(written)).transpose()?, totals })
@@ -41,7 +41,7 @@ impl Field {
         for (pair, side) in pairs.iter().flat_map(|pair| [(pair, 0), (pair, 1)]) {
             let (total, value) = (
                 totals[side].entry(pair.rows[side]).or_default(),
-                near.values[1 - side][pair.rows[1 - side] as usize],
+                near.values[1 - side].get(pair.rows[1 - side] as usize),
             );
             *total = total.saturating_add(if value == ABSENT { 0 } else { value });
         }

@@ -89,7 +89,7 @@ fn shared_values(done: &Reconciliation, condition: &Condition) -> Result<Option<
     let [ours, theirs] = both(|side| {
         let cells = condition.operands()[side].cells(&done.sides[side], None, false)?;
         let values = cells.fold_values(Vec::new, |all, text, _| all.push(text.to_owned()))?.concat();
-        Ok(key_hashes(&Column::from_texts(cells.store(), values)?)?.into_iter().collect::<HashSet<u64>>())
+        Ok(key_hashes(&Column::from_texts(cells.store(), values)?)?.iter().collect::<HashSet<u64>>())
     })?;
     let fewer = ours.len().min(theirs.len());
     Ok(Some(format!(

@@ -2,16 +2,15 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rules::{Condition, Operand, Test};
 use super::{Sides, both};
-use crate::convert::{Chain, Conversion};
+use crate::convert::{Almanac, Chain, Conversion};
 use crate::profile::Dataset;
-use crate::table::{Column, Row};
+use crate::table::{Column, Mapped, Row};
 use crate::values::number::Plain;
-use crate::values::{KeyForm, Tolerance, canonical, canonical_hashes, date};
+use crate::values::{KeyForm, Tolerance, canonical, canonical_hash, date};
 use crate::{Error, Result};
 
 /// Stands for a cell that is empty, or no number or time.
@@ -24,17 +23,42 @@ pub(super) const SECOND: i64 = 1_000_000;
 
 pub(super) enum Measure {
     /// An empty cell has 0.
-    Equal([Vec<u64>; 2]),
+    Equal([Mapped<u64>; 2]),
     Near(Near),
     Similar([Vec<String>; 2], f64),
 }
 
 /// Numbers in units of one decimal place, or times in microseconds.
 pub(super) struct Near {
-    pub values: [Vec<i128>; 2],
+    pub values: [Numbers; 2],
     /// The other reading of each time in the hour that repeats.
     pub later: [HashMap<Row, i128>; 2],
     limit: Limit,
+}
+
+/// One for each row, in half the room where they all fit that. The least of either width is `ABSENT`.
+pub(super) enum Numbers {
+    Narrow(Mapped<i64>),
+    Wide(Mapped<i128>),
+}
+
+impl Numbers {
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> i128 {
+        match self {
+            Self::Narrow(numbers) if numbers[row] == i64::MIN => ABSENT,
+            Self::Narrow(numbers) => numbers[row].into(),
+            Self::Wide(numbers) => numbers[row],
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = i128> {
+        let rows = match self {
+            Self::Narrow(numbers) => numbers.rows(),
+            Self::Wide(numbers) => numbers.rows(),
+        };
+        (0..rows).map(|row| self.get(row))
+    }
 }
 
 enum Limit {
@@ -56,7 +80,7 @@ impl Measure {
         let measure = Self::unchecked(condition, sides, rows, form)?;
         let Self::Near(near) = &measure else { return Ok(measure) };
         for side in
-            (0..2).filter(|&side| rows[side].is_none() && near.values[side].iter().all(|&it| it == ABSENT))
+            (0..2).filter(|&side| rows[side].is_none() && near.values[side].iter().all(|it| it == ABSENT))
         {
             let operand = condition.operands()[side];
             if operand.positions(sides[side])?.iter().any(|&it| sides[side].columns[it].statistics.filled > 0)
@@ -87,7 +111,7 @@ impl Measure {
             Test::Equal if form == Form::Key => {
                 Ok(Self::Equal(both(|side| key_hashes(&cells(side, false)?))?))
             }
-            Test::Equal => Ok(Self::Equal(both(|side| canonical_hashes(&cells(side, true)?))?)),
+            Test::Equal => Ok(Self::Equal(both(|side| cells(side, true)?.map_values(canonical_hash))?)),
             Test::Within { tolerance } => numbers(Some(tolerance)),
             Test::Sum { tolerance } => numbers(tolerance.as_ref()),
             Test::Window { seconds } => {
@@ -104,10 +128,11 @@ impl Measure {
         }
     }
 
+    #[inline]
     pub fn has(&self, side: usize, row: Row) -> bool {
         match self {
             Self::Equal(hashes) => hashes[side][row as usize] != 0,
-            Self::Near(near) => near.values[side][row as usize] != ABSENT,
+            Self::Near(near) => near.values[side].get(row as usize) != ABSENT,
             Self::Similar(texts, _) => !texts[side][row as usize].is_empty(),
         }
     }
@@ -134,7 +159,7 @@ impl Near {
     /// The two values of a pair. Of the readings of a time, those that are closest.
     #[inline]
     pub fn closest(&self, rows: [Row; 2]) -> Option<[i128; 2]> {
-        let first = [0, 1].map(|side| self.values[side][rows[side] as usize]);
+        let first = [0, 1].map(|side| self.values[side].get(rows[side] as usize));
         if first.contains(&ABSENT) {
             return None;
         }
@@ -170,15 +195,15 @@ impl Near {
 
 /// A cell as keys are compared: as written, but numbers and times by value.
 #[inline]
-pub(super) fn write_key(text: &str, out: &mut String) {
+pub(super) fn as_key<'a>(text: &'a str, out: &'a mut String) -> &'a str {
     KeyForm::Zeros
-        .write(text.strip_suffix('Z').filter(|time| date::instant(time).is_some()).unwrap_or(text), out);
+        .of(text.strip_suffix('Z').filter(|time| date::instant(time).is_some()).unwrap_or(text), out)
 }
 
-pub(super) fn key_hashes(column: &Column) -> Result<Vec<u64>> {
-    column.map_values(|text, scratch| {
-        write_key(text, scratch);
-        if scratch.is_empty() { 0 } else { xxh3_64(scratch.as_bytes()).max(1) }
+pub(super) fn key_hashes(column: &Column) -> Result<Mapped<u64>> {
+    column.map_values(|text, scratch| match as_key(text, scratch) {
+        "" => 0,
+        key => xxh3_64(key.as_bytes()).max(1),
     })
 }
 
@@ -191,17 +216,20 @@ pub(super) fn places(column: &Column) -> Result<usize> {
 }
 
 /// A number with more digits than fit is an error, since it would otherwise count as none.
-pub(super) fn units(column: &Column, scale: usize) -> Result<Vec<i128>> {
+pub(super) fn units(column: &Column, scale: usize) -> Result<Numbers> {
     const TOO_LONG: i128 = ABSENT + 1;
-    let read = |text: &str, _: &mut String| {
-        Plain::of(text).map_or(ABSENT, |it| it.reduced().units(scale).unwrap_or(TOO_LONG))
-    };
-    match column.map_values(read)? {
-        all if all.contains(&TOO_LONG) => Err(Error::Limit {
+    let read = |text: &str| Plain::of(text).map(|it| it.reduced().units(scale).unwrap_or(TOO_LONG));
+    let narrowed = |units: i128| i64::try_from(units).ok().filter(|&it| it != i64::MIN).unwrap_or(i64::MAX);
+    let narrow = column.map_values(|text, _| read(text).map_or(i64::MIN, narrowed))?;
+    if !narrow.any(|units| units == i64::MAX) {
+        return Ok(Numbers::Narrow(narrow));
+    }
+    match column.map_values(|text, _| read(text).unwrap_or(ABSENT))? {
+        all if all.any(|units| units == TOO_LONG) => Err(Error::Limit {
             what: "a number to compare or add up".into(),
             limit: format!("38 digits, and {MOST_PLACES} after the point"),
         }),
-        all => Ok(all),
+        all => Ok(Numbers::Wide(all)),
     }
 }
 
@@ -211,24 +239,26 @@ pub(super) fn instants(
     operand: &Operand,
     dataset: &Dataset,
     rows: Option<&[Row]>,
-) -> Result<(Vec<i128>, HashMap<Row, i128>)> {
+) -> Result<(Numbers, HashMap<Row, i128>)> {
     let mut steps = operand.conversions.0.clone();
-    let zone = steps.pop_if(|step| matches!(step, Conversion::Zone(_)));
+    let almanac = match steps.pop_if(|step| matches!(step, Conversion::Zone(_))) {
+        Some(Conversion::Zone(zone)) => Some(Almanac::new(zone)),
+        _ => None,
+    };
     let epoch = steps.pop_if(|step| matches!(step, Conversion::Epoch(_)));
     let cells = Operand { conversions: Chain(steps), ..operand.clone() }.cells(dataset, rows, true)?;
-    let read = |text: &str, _: &mut String| {
+    let read = |text: &str| {
         let (at, is_local) = match &epoch {
             Some(Conversion::Epoch(epoch)) => (epoch.instant(text)?, epoch.is_local()),
             _ => date::instant(text)?,
         };
-        match zone {
-            Some(Conversion::Zone(zone)) if is_local => zone.readings(at),
-            _ => Some([at; 2]),
-        }
+        almanac.as_ref().filter(|_| is_local).map_or(Some([at; 2]), |almanac| almanac.readings(at))
     };
-    let readings = cells.map_values(|text, scratch| read(text, scratch).unwrap_or([i64::MIN; 2]))?;
-    let later =
-        (0..).zip(&readings).filter(|(_, [a, b])| a != b).map(|(row, [_, later])| (row, i128::from(*later)));
-    let first = readings.par_iter().map(|&[at, _]| if at == i64::MIN { ABSENT } else { at.into() });
-    Ok((first.collect(), later.collect()))
+    // For now, the lowest bit marks a time with two readings.
+    let marked = |[at, later]: [i64; 2]| Some(at.checked_mul(2)? | i64::from(at != later));
+    let mut times = cells.map_values(|text, _| read(text).and_then(marked).unwrap_or(i64::MIN))?;
+    let twice = (0..).zip(times.iter()).filter(|(_, at)| at & 1 == 1).map(|(row, _)| row).collect_vec();
+    let later = twice.iter().zip(cells.take(&twice)?.map_rows(read)?);
+    times.change(|at| if at == i64::MIN { at } else { at >> 1 });
+    Ok((Numbers::Narrow(times), later.filter_map(|(&row, both)| Some((row, both?[1].into()))).collect()))
 }

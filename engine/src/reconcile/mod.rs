@@ -134,7 +134,7 @@ impl Progress {
         for (number, pass) in passes.iter().enumerate().skip(from) {
             engine.start(&format!("Pairing rows, pass {}", number + 1))?;
             match &pass.alike {
-                None => pass::run(pass, number, sides, fields, self)?,
+                None => pass::run(pass, number, sides, fields, self, engine.store())?,
                 Some(alike) => {
                     if let Some(likeness) = Likeness::learn(alike, Some(pass.pairing), sides, self)? {
                         likeness.pair(number, alike.least, self);
@@ -174,7 +174,9 @@ impl Engine {
                     }
                 };
             self.start("Comparing the pairs")?;
-            progress.pairs.par_sort_unstable_by_key(|pair| pair.rows);
+            progress
+                .pairs
+                .par_sort_unstable_by_key(|pair| u64::from(pair.rows[0]) << 32 | u64::from(pair.rows[1]));
             fields.iter_mut().for_each(|field| field.add_up(&progress.pairs));
             let is_break = |pair: &Pair| fields.iter().any(|field| field.differs(pair.rows));
             let breaks =

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::measure::{ABSENT, places, units};
+use super::measure::{ABSENT, Numbers, places, units};
 use super::rules::Amount;
 use crate::names::has_word;
 use crate::profile::{Dataset, Role, TypedColumn, is_named_as_id};
+use crate::table::Mapped;
 use crate::values::BaseType;
 use crate::values::number::from_units;
 use crate::{Error, Result, Settings};
@@ -22,11 +23,10 @@ const COMMON_CURRENCIES: [&str; 8] = ["USD", "EUR", "GBP", "JPY", "CHF", "CAD", 
 const MOST_CURRENCIES: usize = 1000;
 
 pub(super) struct Money {
-    /// Each row's amount in units of the last decimal place, or 0.
-    pub units: Vec<i128>,
+    units: Numbers,
     pub scale: usize,
     /// Each row's position among the currencies. There are none if all have the first.
-    codes: Vec<u16>,
+    codes: Option<Mapped<u16>>,
     /// In order. A name is empty where nothing says what the currency is.
     pub currencies: Vec<String>,
 }
@@ -97,13 +97,12 @@ impl Money {
         let column = |id: &String| dataset.position(id).map(|position| &dataset.columns[position].values);
         let values = column(&amount.column)?;
         let scale = places(&values.matched)?.max(values.extent.scale.min(2));
-        let mut units = units(&values.matched, scale)?;
-        units.iter_mut().filter(|units| **units == ABSENT).for_each(|units| *units = 0);
+        let units = units(&values.matched, scale)?;
         let Some(currency) = &amount.currency else {
             return Ok(Self {
                 units,
                 scale,
-                codes: Vec::new(),
+                codes: None,
                 currencies: vec![values.currency.iter().collect()],
             });
         };
@@ -126,19 +125,26 @@ impl Money {
         let codes = cells.map_values(|text, _| {
             currencies.binary_search_by(|known| known.as_str().cmp(text)).unwrap_or(0) as u16
         })?;
-        Ok(Self { units, scale, codes, currencies })
+        Ok(Self { units, scale, codes: Some(codes), currencies })
     }
 
     #[inline]
     pub fn currency(&self, row: usize) -> usize {
-        self.codes.get(row).map_or(0, |&code| code.into())
+        self.codes.as_ref().map_or(0, |codes| codes[row].into())
+    }
+
+    /// A row's amount in units of the last decimal place, or 0.
+    #[inline]
+    pub fn units(&self, row: usize) -> i128 {
+        Some(self.units.get(row)).filter(|&units| units != ABSENT).unwrap_or(0)
     }
 
     pub fn totals(&self, is_matched: &[bool]) -> Result<Vec<Total>> {
         let too_large = || Error::Limit { what: "a total".into(), limit: "38 digits".into() };
         // By currency: the unmatched and the matched, and then both without their signs.
         let mut sums = vec![[0i128; 4]; self.currencies.len()];
-        for (row, (&units, &is_matched)) in self.units.iter().zip(is_matched).enumerate() {
+        for (row, &is_matched) in is_matched.iter().enumerate() {
+            let units = self.units(row);
             let (sums, place) = (&mut sums[self.currency(row)], usize::from(is_matched));
             sums[2 + place] = sums[2 + place]
                 .checked_add(units.abs())

@@ -75,7 +75,7 @@ fn most_alike(measures: &[Measure], rows: [usize; 2]) -> [Vec<Row>; 2] {
     let least = LEAST_SHARE * weights.iter().sum::<f64>();
     let value = |measure: &Measure, side: usize, row: usize| match measure {
         Measure::Equal(hashes) => hashes[side][row] as i64,
-        Measure::Near(near) => clamped(near.values[side][row]),
+        Measure::Near(near) => clamped(near.values[side].get(row)),
         Measure::Similar(texts, _) => {
             texts[side][row].bytes().chain([0; 7]).take(7).fold(0, |start, byte| start << 8 | i64::from(byte))
         }

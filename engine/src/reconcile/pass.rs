@@ -1,16 +1,17 @@
 //! Runs one pass of conditions over the rows that are still unmatched: the closest pairs first.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use itertools::{EitherOrBoth, Itertools};
 use rayon::prelude::*;
 
-use super::blocks::{Blocks, Entry, combined, within};
+use super::blocks::{Blocks, Entry, combine, within};
 use super::fields::Field;
 use super::measure::{Form, Measure, Near};
 use super::rules::Pass;
 use super::{Pair, Progress, Sides, sums};
-use crate::table::Row;
+use crate::table::{Row, Store};
 use crate::wording::number;
 use crate::{Error, Result};
 
@@ -56,6 +57,7 @@ pub(super) fn run(
     sides: Sides,
     fields: &[Field],
     progress: &mut Progress,
+    store: &Arc<Store>,
 ) -> Result<()> {
     // A reference list's rows stay open, however often they are used.
     let is_list = |side: usize| pass.pairing.many() == Some(1 - side) && pass.sum().is_none();
@@ -67,8 +69,8 @@ pub(super) fn run(
     let range =
         measures.iter().find_map(|measure| if let Measure::Near(near) = measure { Some(near) } else { None });
     let sizes = open.each_ref().map(Vec::len);
-    let (blocks, taken) =
-        (Blocks::new(&measures, range, sizes), sizes.map(|rows| (0..rows).map(|_| false.into()).collect()));
+    let blocks = Blocks::new(&measures, range, sizes, store)?;
+    let taken = sizes.map(|rows| (0..rows).map(|_| false.into()).collect());
     let fields = fields.iter().filter(|field| !field.is_sum()).collect();
     let is_one_range = progress.undone.is_empty()
         && measures.iter().filter(|it| !matches!(it, Measure::Equal(_))).count() == 1;
@@ -88,6 +90,8 @@ pub(super) fn run(
         Some(Measure::Near(amounts)) => sums::settle(&contest, amounts, block, found),
         _ => contest.settle(block, found),
     })?;
+    drop(measures);
+    progress.pairs.reserve(found.iter().map(|found| found.pairs.len()).sum());
     for Found { pairs, beaten, .. } in found {
         progress.add(pairs);
         progress.beaten.extend(beaten);
@@ -224,7 +228,7 @@ impl Contest<'_> {
                 let hashes = self.fields.iter().filter_map(|it| {
                     if let Measure::Equal(hashes) = &it.measure { Some(hashes[side][row]) } else { None }
                 });
-                (combined(hashes), entry.row)
+                (hashes.fold(0, combine), entry.row)
             };
             block[side].iter().map(mark).sorted().collect_vec()
         });

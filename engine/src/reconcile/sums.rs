@@ -22,7 +22,7 @@ pub(super) fn settle(
     found: &mut Found,
 ) -> Result<()> {
     let many = contest.pass.pairing.many().unwrap_or(0);
-    let (one, amount) = (1 - many, |side: usize, row: Row| amounts.values[side][row as usize]);
+    let (one, amount) = (1 - many, |side: usize, row: Row| amounts.values[side].get(row as usize));
     contest.spend(block[one].iter().map(|&own| within(block[many], own, contest.range).len()).sum())?;
     for singles in [true, false] {
         for &own in

@@ -1,13 +1,17 @@
 //! One column of text. An empty cell is the empty string: there are no nulls.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use datafusion::arrow::array::{Array, ArrayRef, AsArray, LargeStringArray, LargeStringBuilder, UInt32Array};
+use datafusion::arrow::array::{Array, AsArray, LargeStringArray, UInt32Array};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::store::{Segment, Store};
-use super::{ColumnBuilder, Row};
+use super::texts::{Cell, Texts};
+use super::{Codes, ColumnBuilder, Row};
 use crate::Result;
 
 /// A cheap handle on immutable cells.
@@ -22,6 +26,19 @@ pub struct Column {
     pub(super) segments: Arc<[Arc<Segment>]>,
     /// Rows per code, shared by every column that shares these codes.
     counts: Arc<OnceLock<Vec<u32>>>,
+    /// Columns with one origin have equal cells.
+    origin: u128,
+}
+
+impl Hash for Column {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.origin.hash(hasher);
+    }
+}
+
+fn new_origin() -> u128 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Relaxed).into()
 }
 
 /// The cells of one segment, in memory.
@@ -37,6 +54,14 @@ impl Cells {
         match self {
             Self::Plain(texts) => texts.value(index),
             Self::Coded { codes, dictionary } => dictionary.value(codes.value(index) as usize),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&self, index: usize) -> Cell<'_> {
+        match self {
+            Self::Plain(texts) => Cell::at(texts, index),
+            Self::Coded { codes, dictionary } => Cell::at(dictionary, codes.value(index) as usize),
         }
     }
 
@@ -59,7 +84,24 @@ impl Column {
         dictionary: Option<Arc<LargeStringArray>>,
         segments: Vec<Arc<Segment>>,
     ) -> Self {
-        Self { store: Arc::clone(store), rows, dictionary, segments: segments.into(), counts: Arc::default() }
+        Self {
+            store: Arc::clone(store),
+            rows,
+            dictionary,
+            segments: segments.into(),
+            counts: Arc::default(),
+            origin: new_origin(),
+        }
+    }
+
+    /// The same cells, known by the step that made them, which holds everything that they depend on.
+    pub(super) fn made_by(self, step: impl Hash) -> Self {
+        Self { origin: crate::recall::origin(step), ..self }
+    }
+
+    /// Of its segments, in memory or on disk.
+    pub(crate) fn bytes(&self) -> usize {
+        self.segments.iter().map(|segment| segment.bytes()).sum()
     }
 
     pub fn from_texts<T: AsRef<str>>(store: &Arc<Store>, texts: impl IntoIterator<Item = T>) -> Result<Self> {
@@ -76,13 +118,13 @@ impl Column {
     ) -> Result<Self> {
         let size = store.segment_rows();
         let segment = |index: usize| {
-            let (mut texts, mut text) = (LargeStringBuilder::with_capacity(size.min(rows), 0), String::new());
+            let (mut texts, mut text) = (Texts::with_capacity(size.min(rows), 0), String::new());
             for row in index * size..rows.min((index + 1) * size) {
                 text.clear();
                 cell(row, &mut text);
-                texts.append_value(&text);
+                texts.push(text.as_str());
             }
-            store.keep(finish(texts))
+            store.keep(texts.into_array()?)
         };
         let segments = (0..rows.div_ceil(size)).into_par_iter().map(segment).collect::<Result<_>>()?;
         Ok(Self::new(store, rows, None, segments))
@@ -106,6 +148,11 @@ impl Column {
         self.dictionary.as_ref().map_or(self.rows, |dictionary| dictionary.len())
     }
 
+    /// Whether work on its dictionary's values costs far less than work on its rows.
+    pub fn repeats(&self) -> bool {
+        self.stored_values() * 2 < self.rows
+    }
+
     /// Whether both handles lead to the very same cells.
     pub fn is(&self, other: &Self) -> bool {
         let dictionary = |column: &Self| column.dictionary.as_ref().map(Arc::as_ptr);
@@ -121,6 +168,10 @@ impl Column {
         index * self.store.segment_rows()
     }
 
+    pub fn segment_span(&self, index: usize) -> Range<usize> {
+        self.segment_start(index)..self.rows.min(self.segment_start(index + 1))
+    }
+
     /// Whether a segment is known to be empty without reading it.
     pub fn is_blank(&self, index: usize) -> bool {
         self.segments[index].is_blank()
@@ -129,16 +180,21 @@ impl Column {
     pub fn segment(&self, index: usize) -> Result<Cells> {
         let array = self.segments[index].load()?;
         Ok(match &self.dictionary {
-            Some(dictionary) => {
-                Cells::Coded { codes: array.as_primitive().clone(), dictionary: Arc::clone(dictionary) }
-            }
+            Some(dictionary) => Cells::Coded {
+                codes: UInt32Array::new(Codes::of(&array).widened(), None),
+                dictionary: Arc::clone(dictionary),
+            },
             None => Cells::Plain(array.as_string().clone()),
         })
     }
 
     pub fn cell(&self, row: Row) -> Result<String> {
-        let size = self.store.segment_rows();
-        Ok(self.segment(row as usize / size)?.get(row as usize % size).to_owned())
+        let (size, row) = (self.store.segment_rows(), row as usize);
+        let array = self.segments[row / size].load()?;
+        Ok(match &self.dictionary {
+            Some(dictionary) => dictionary.value(Codes::of(&array).get(row % size) as usize).to_owned(),
+            None => array.as_string::<i64>().value(row % size).to_owned(),
+        })
     }
 
     pub fn to_strings(&self) -> Result<Vec<String>> {
@@ -153,38 +209,6 @@ impl Column {
         Ok(all)
     }
 
-    /// As `map_rows`, but once for each value where they repeat. `of` is lent an empty scratch string.
-    pub fn map_values<T: Copy + Default + Send + Sync>(
-        &self,
-        of: impl Fn(&str, &mut String) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        let one = |text: &str, scratch: &mut String| {
-            scratch.clear();
-            of(text, scratch)
-        };
-        // A sample shares the dictionary of its whole column, and may use little of it.
-        let by_code =
-            self.dictionary.as_ref().filter(|dictionary| dictionary.len() < self.rows).map(|dictionary| {
-                let scratch = &mut String::new();
-                dictionary.iter().map(|text| one(text.unwrap_or_default(), scratch)).collect::<Vec<T>>()
-            });
-        let mut all = vec![T::default(); self.rows];
-        all.par_chunks_mut(self.store.segment_rows()).enumerate().try_for_each(|(index, results)| {
-            match (self.segment(index)?, &by_code, &mut String::new()) {
-                (Cells::Coded { codes, .. }, Some(by_code), _) => results
-                    .iter_mut()
-                    .zip(codes.values())
-                    .for_each(|(result, &code)| *result = by_code[code as usize]),
-                (cells, _, scratch) => results
-                    .iter_mut()
-                    .zip(cells.iter())
-                    .for_each(|(result, text)| *result = one(text, scratch)),
-            }
-            Ok::<_, crate::Error>(())
-        })?;
-        Ok(all)
-    }
-
     /// Works on all segments in parallel. `work` is given the segment's index.
     pub fn each_segment<T: Send>(&self, work: impl Fn(usize, &Cells) -> Result<T> + Sync) -> Result<Vec<T>> {
         (0..self.segments.len()).into_par_iter().map(|index| work(index, &self.segment(index)?)).collect()
@@ -196,10 +220,17 @@ impl Column {
 
     /// Equal for equal cells, however they are held.
     pub fn digest(&self) -> Result<u128> {
-        let parts = self.each_segment(|_, cells| {
-            let hashes = cells.iter().flat_map(|text| xxh3_64(text.as_bytes()).to_le_bytes());
-            Ok(xxh3_128(&hashes.collect::<Vec<u8>>()).to_le_bytes())
-        })?;
+        self.store.recall(("digest", self), |_| 0, || self.hash_cells())
+    }
+
+    fn hash_cells(&self) -> Result<u128> {
+        let mapper = self.mapper(|text, _| xxh3_64(text.as_bytes()).to_le_bytes());
+        let part = |index: usize| {
+            let mut hashes = vec![[0; 8]; self.segment_span(index).len()];
+            mapper.beside(index, &mut hashes, |slot, hash| *slot = hash)?;
+            Ok(xxh3_128(hashes.as_flattened()).to_le_bytes())
+        };
+        let parts: Vec<_> = (0..self.segments.len()).into_par_iter().map(part).collect::<Result<_>>()?;
         Ok(xxh3_128(parts.as_flattened()))
     }
 
@@ -208,7 +239,12 @@ impl Column {
     }
 
     pub fn count_empty(&self) -> Result<u64> {
-        Ok(self.rows as u64 - self.fold_values(|| 0, |filled, _, rows| *filled += rows)?.iter().sum::<u64>())
+        let filled = self.store.recall(
+            ("filled", self),
+            |_| 0,
+            || self.fold_values(|| 0, |all, _, rows| *all += rows),
+        )?;
+        Ok(self.rows as u64 - filled.iter().sum::<u64>())
     }
 
     /// The first rows whose cell is wanted, with the cell.
@@ -254,10 +290,8 @@ impl Column {
             return Ok(counts);
         }
         let mut counts = vec![0; codes];
-        for index in 0..self.segments.len() {
-            if let Cells::Coded { codes, .. } = self.segment(index)? {
-                codes.values().iter().for_each(|&code| counts[code as usize] += 1);
-            }
+        for segment in &*self.segments {
+            Codes::of(&segment.load()?).count(&mut counts);
         }
         Ok(self.counts.get_or_init(|| counts))
     }
@@ -266,11 +300,14 @@ impl Column {
     /// scratch string that it is lent. Whatever does not change is shared, not copied.
     pub fn map(&self, rewrite: impl for<'a> Fn(&'a str, &'a mut String) -> &'a str + Sync) -> Result<Self> {
         if let Some(dictionary) = &self.dictionary {
-            let changed = rewritten(dictionary, &rewrite).map(|texts| Arc::new(texts.as_string().clone()));
-            return Ok(Self { dictionary: changed.or_else(|| self.dictionary.clone()), ..self.clone() });
+            let changed = rewritten(dictionary, &rewrite).map(Texts::finish).transpose()?.map(Arc::new);
+            return Ok(match changed {
+                Some(_) => Self { dictionary: changed, origin: new_origin(), ..self.clone() },
+                None => self.clone(),
+            });
         }
         let segment = |segment: &Arc<Segment>| match rewritten(segment.load()?.as_string(), &rewrite) {
-            Some(texts) => self.store.keep(texts),
+            Some(texts) => self.store.keep(texts.into_array()?),
             None => Ok(Arc::clone(segment)),
         };
         let segments: Vec<_> = self.segments.par_iter().map(segment).collect::<Result<_>>()?;
@@ -284,26 +321,19 @@ impl Column {
 fn rewritten(
     texts: &LargeStringArray,
     rewrite: &impl for<'a> Fn(&'a str, &'a mut String) -> &'a str,
-) -> Option<ArrayRef> {
-    let (mut scratch, mut changed) = (String::new(), None::<LargeStringBuilder>);
+) -> Option<Texts> {
+    let (mut scratch, mut changed) = (String::new(), None::<Texts>);
     for index in 0..texts.len() {
         let old = texts.value(index);
         scratch.clear();
         let new = if old.is_empty() { old } else { rewrite(old, &mut scratch) };
         if changed.is_none() && !std::ptr::eq(old, new) && old != new {
-            let copy = changed.insert(LargeStringBuilder::with_capacity(texts.len(), texts.values().len()));
-            (0..index).for_each(|earlier| copy.append_value(texts.value(earlier)));
+            let copy = changed.insert(Texts::with_capacity(texts.len(), texts.values().len()));
+            copy.extend((0..index).map(|earlier| Cell::at(texts, earlier)));
         }
         if let Some(copy) = &mut changed {
-            copy.append_value(new);
+            copy.push(new);
         }
     }
-    changed.map(finish)
-}
-
-/// The built array, without the room that the builder had kept for growth.
-pub(super) fn finish(mut texts: LargeStringBuilder) -> ArrayRef {
-    let mut array = texts.finish();
-    array.shrink_to_fit();
-    Arc::new(array)
+    changed
 }

@@ -2,16 +2,28 @@
 //!
 //! Every step of the engine passes these handles on. They know nothing of types, files or keys.
 
+mod abreast;
+mod buckets;
 mod builder;
+mod codes;
 mod column;
+mod dictionary;
 mod gather;
+mod mapped;
 mod patch;
+mod spill;
 mod store;
+mod texts;
 
+pub(crate) use abreast::Abreast;
+pub(crate) use buckets::{BUCKETS, Buckets};
 pub use builder::ColumnBuilder;
+pub(crate) use codes::Codes;
 pub use column::{Cells, Column};
+pub use mapped::{Mapped, Mapper};
 pub use patch::Loaded;
 pub use store::Store;
+pub use texts::Cell;
 
 /// A row or record number, counted from 0.
 pub type Row = u32;

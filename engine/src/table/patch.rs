@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{Array, AsArray, LargeStringArray, LargeStringBuilder, UInt32Array};
+use datafusion::arrow::array::{Array, AsArray, LargeStringArray};
 use datafusion::arrow::compute::concat;
 use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::column::finish;
-use super::{Cells, Column, Row};
+use super::texts::{Cell, Texts};
+use super::{Cells, Codes, Column, Row};
 use crate::Result;
 
 /// A column that is all in memory, for reading its cells in any order.
@@ -53,14 +53,12 @@ impl Column {
                     patches.iter().for_each(|&(offset, text)| {
                         codes[offset] = if text.is_empty() { 0 } else { code_of[text] }
                     });
-                    Arc::new(UInt32Array::from(codes))
+                    Codes::new(&codes).into_array()
                 }
                 Cells::Plain(old) => {
-                    let mut texts = (0..old.len()).map(|offset| old.value(offset)).collect_vec();
-                    patches.iter().for_each(|&(offset, text)| texts[offset] = text);
-                    let mut builder = LargeStringBuilder::with_capacity(texts.len(), old.values().len());
-                    texts.iter().for_each(|text| builder.append_value(text));
-                    finish(builder)
+                    let mut cells = (0..old.len()).map(|offset| Cell::at(&old, offset)).collect_vec();
+                    patches.iter().for_each(|&(offset, text)| cells[offset] = text.into());
+                    Texts::of(&cells).into_array()?
                 }
             })
         };

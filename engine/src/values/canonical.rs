@@ -11,16 +11,17 @@ use crate::table::Column;
 ///
 /// It needs no type, because typed columns are already plain decimals and ISO dates.
 pub fn canonical<'a>(text: &'a str, out: &'a mut String) -> &'a str {
-    let trimmed = text.trim();
+    let trimmed = super::trimmed(text);
     out.clear();
     if let Some(number) = Plain::of(trimmed) {
-        number.reduced().write(out);
+        return number.shortest(trimmed, out);
     } else if is_iso(trimmed) {
         let instant = trimmed.strip_suffix('Z').unwrap_or(trimmed);
         return instant.strip_suffix("T00:00:00").unwrap_or(instant);
     } else if trimmed.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         out.push_str(trimmed);
         out.make_ascii_uppercase();
+        return if out.is_empty() { text } else { out };
     } else if trimmed.is_ascii() {
         fold(trimmed.chars().map(|symbol| symbol.to_ascii_uppercase()), out);
     } else {
@@ -35,7 +36,7 @@ pub fn canonical<'a>(text: &'a str, out: &'a mut String) -> &'a str {
 
 /// A hash of each cell's canonical form. An empty cell has 0.
 pub fn canonical_hashes(column: &Column) -> Result<Vec<u64>> {
-    column.map_values(canonical_hash)
+    Ok(column.map_values(canonical_hash)?.into_vec())
 }
 
 #[inline]

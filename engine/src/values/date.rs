@@ -75,20 +75,16 @@ impl Moment {
 
     pub fn write(self, with_time: bool, out: &mut String) {
         let at = self.at;
-        push_digits(out, at.year().unsigned_abs(), 4);
-        out.push('-');
-        push_digits(out, at.month(), 2);
-        if self.precision == Precision::Month {
-            return;
+        let (year, mut text) = (at.year().unsigned_abs(), *b"0000-00-00T00:00:00");
+        let parts = [year / 100 % 100, year % 100, at.month(), at.day(), at.hour(), at.minute(), at.second()];
+        for (place, part) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(parts) {
+            [text[place], text[place + 1]] = [part / 10, part % 10].map(|digit| b'0' + digit as u8);
         }
-        out.push('-');
-        push_digits(out, at.day(), 2);
-        if !with_time {
-            return;
-        }
-        for (mark, part) in [('T', at.hour()), (':', at.minute()), (':', at.second())] {
-            out.push(mark);
-            push_digits(out, part, 2);
+        let text = str::from_utf8(&text).unwrap_or_default();
+        match self.precision {
+            Precision::Month => return out.push_str(&text[..7]),
+            _ if !with_time => return out.push_str(&text[..10]),
+            _ => out.push_str(text),
         }
         if at.nanosecond() > 0 {
             let _ = write!(out, ".{:09}", at.nanosecond());
@@ -100,22 +96,19 @@ impl Moment {
     }
 }
 
-/// `number` has at most `width` digits, which is 2 or 4.
 #[inline]
-fn push_digits(out: &mut String, number: u32, width: usize) {
-    for digit in &[number / 1000, number / 100, number / 10, number][4 - width..] {
-        out.push(char::from(b'0' + (digit % 10) as u8));
-    }
-}
-
 pub fn parse(text: &str) -> Option<Readings> {
-    let text = text.trim();
+    let text = super::trimmed(text);
     // Most codes are letters and then digits, with none of the gap that follows a month's name.
     let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
     let is_code = letters > 0 && text.as_bytes().get(letters).is_none_or(u8::is_ascii_digit);
     if is_code || !(6..=48).contains(&text.len()) {
         return None;
     }
+    fixed(text.as_bytes()).or_else(|| searched(text))
+}
+
+fn searched(text: &str) -> Option<Readings> {
     let mut cursor = Cursor(text.as_bytes());
     let (days, precision) = cursor.calendar()?;
     let (since_midnight, precision) = match cursor.0 {
@@ -133,25 +126,35 @@ pub fn parse(text: &str) -> Option<Readings> {
 /// Microseconds since 1970 of a date that means the same under either order, and whether it states no offset.
 #[inline]
 pub fn instant(text: &str) -> Option<(i64, bool)> {
-    let moment = iso(text.as_bytes()).or_else(|| parse(text)?.under(None))?;
+    let moment = parse(text)?.under(None)?;
     Some((moment.at.and_utc().timestamp_micros(), moment.precision != Precision::Utc))
 }
 
-/// The spelling that a typed column's whole seconds have, which needs no search.
-#[inline]
-fn iso(text: &[u8]) -> Option<Moment> {
-    let &[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1, b'T', h0, h1, b':', i0, i1, b':', s0, s1] = text else {
+/// Times to the second as machines write them, with every digit in a known place, need no search.
+#[inline(always)]
+fn fixed(text: &[u8]) -> Option<Readings> {
+    let (&calendar, &[b' ' | b'T', h0, h1, b':', i0, i1, b':', s0, s1]) = text.split_first_chunk()? else {
         return None;
     };
     let two = |a: u8, b: u8| {
         (a.is_ascii_digit() && b.is_ascii_digit()).then(|| u32::from(a - b'0') * 10 + u32::from(b - b'0'))
     };
-    let day =
-        NaiveDate::from_ymd_opt((two(y0, y1)? * 100 + two(y2, y3)?) as i32, two(m0, m1)?, two(d0, d1)?)?;
-    Some(Moment {
-        at: day.and_hms_opt(two(h0, h1)?, two(i0, i1)?, two(s0, s1)?)?,
-        precision: Precision::Local,
-    })
+    let time = NaiveTime::from_hms_opt(two(h0, h1)?, two(i0, i1)?, two(s0, s1)?)?;
+    let moment = |year: u32, month, day| {
+        let day = (year > 0 && month <= 12).then(|| NaiveDate::from_ymd_opt(year as i32, month, day))??;
+        Some(Moment { at: day.and_time(time), precision: Precision::Local })
+    };
+    let [day_first, month_first] = match calendar {
+        [y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1] => {
+            [moment(two(y0, y1)? * 100 + two(y2, y3)?, two(m0, m1)?, two(d0, d1)?); 2]
+        }
+        [a0, a1, b'/', b0, b1, b'/', y0, y1, y2, y3] => {
+            let (year, a, b) = (two(y0, y1)? * 100 + two(y2, y3)?, two(a0, a1)?, two(b0, b1)?);
+            [moment(year, b, a), moment(year, a, b)]
+        }
+        _ => return None,
+    };
+    day_first.or(month_first).map(|_| Readings { day_first, month_first })
 }
 
 /// A run of digits: its value and how many were written.
@@ -350,6 +353,17 @@ mod tests {
     fn an_offset_moves_the_time_to_utc() {
         assert_eq!(iso("2024-01-01T00:30:00.250+01:00", None).unwrap(), "2023-12-31T23:30:00.25Z");
         assert_eq!(iso("2024-01-01 17:05 -0500", None).unwrap(), "2024-01-01T22:05:00Z");
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded(2048))]
+
+        #[test]
+        fn fixed_places_give_what_the_search_gives(
+            text in "([02]0[02][04]-[01][0-3]-[0-3][019]|[0-3][0-2]/[0-2][0-2]/[02]0[02][04])[ T][0-2][034]:[056]0:[056]0",
+        ) {
+            proptest::prop_assert_eq!(fixed(text.as_bytes()), searched(&text));
+        }
     }
 
     #[test]

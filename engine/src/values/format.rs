@@ -1,5 +1,7 @@
 //! A column's type, and its cells under that type.
 
+use std::hash::Hash;
+
 use serde::{Deserialize, Serialize};
 
 use super::date::{self, DateOrder};
@@ -8,7 +10,7 @@ use super::{Tally, is_blank, is_missing_marker};
 use crate::Result;
 use crate::table::{Column, Row};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum BaseType {
     #[default]
@@ -42,7 +44,7 @@ pub struct Format {
 }
 
 /// What a typed file format must make room for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Extent {
     /// The most digits before the decimal point.
@@ -62,10 +64,12 @@ pub struct Extent {
 }
 
 impl Extent {
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, number: Plain) {
-        *self =
-            self.with(Self { digits: number.whole.len(), scale: number.fraction.len(), ..Self::default() });
+        let (digits, scale) = (number.whole.len(), number.fraction.len());
+        if (digits > self.digits) | (self.scale.wrapping_sub(scale) > self.unfilled) {
+            *self = self.with(Self { digits, scale, ..Self::default() });
+        }
     }
 
     #[inline]
@@ -127,7 +131,7 @@ impl Format {
 }
 
 /// The cells of a column under its type.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Values {
     pub base: BaseType,
     /// What the master shows: text as written, plain decimals, ISO dates.
@@ -211,6 +215,15 @@ impl Values {
 
     pub fn rows(&self) -> usize {
         self.shown.rows()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.shown.bytes() + if self.matched.is(&self.shown) { 0 } else { self.matched.bytes() }
+    }
+
+    /// As `Store::recall`, for a step that makes values.
+    pub(crate) fn recall(&self, step: impl Hash, work: impl FnOnce() -> Result<Self>) -> Result<Self> {
+        self.shown.store().recall((self, step), Self::bytes, work)
     }
 
     pub fn take(&self, rows: &[Row]) -> Result<Self> {

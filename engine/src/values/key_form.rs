@@ -6,7 +6,7 @@ use super::number::Plain;
 
 /// Each form forgives what its description says. A form is used only where it makes no two
 /// different keys of one side equal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum KeyForm {
     #[default]
@@ -28,41 +28,55 @@ impl KeyForm {
     /// The forms of a key that one side splits over several columns, strictest first.
     pub const SPLIT: [Self; 2] = [Self::Separated, Self::Joined];
 
-    /// Appends one cell of a key to `out`.
-    pub fn write(self, text: &str, out: &mut String) {
-        let trimmed = text.trim();
+    /// One cell of a key in this form: a part of the cell, or else the scratch string.
+    #[inline]
+    pub fn of<'a>(self, text: &'a str, out: &'a mut String) -> &'a str {
+        if self == Self::Exact {
+            return text;
+        }
+        let trimmed = super::trimmed(text);
         let trimmed = trimmed.strip_suffix("T00:00:00").unwrap_or(trimmed);
-        let upper = || trimmed.chars().flat_map(char::to_uppercase);
-        let number = || Plain::of(trimmed).map(Plain::reduced);
+        let is_bare =
+            || trimmed.bytes().fold(true, |all, it| all & (it.is_ascii_digit() | it.is_ascii_uppercase()));
         match self {
-            Self::Exact => out.push_str(text),
-            Self::Zeros | Self::CaseAndZeros | Self::Punctuation if let Some(number) = number() => {
-                number.write(out)
+            Self::Zeros | Self::CaseAndZeros | Self::Punctuation if let Some(number) = Plain::of(trimmed) => {
+                number.shortest(trimmed, out)
             }
-            Self::Zeros => out.push_str(trimmed),
-            _ if trimmed.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) => {
-                out.push_str(trimmed)
-            }
-            Self::Case | Self::CaseAndZeros => out.extend(upper()),
-            Self::Punctuation | Self::Separated | Self::Joined => {
-                // Between digits a mark tells `1-23` from `12-3`, unless the other side has none to show.
-                let (mut after_digit, mut marked) = (false, false);
-                for symbol in upper() {
-                    if symbol.is_whitespace() || "._-/,:|'\"()[]".contains(symbol) {
-                        marked = true;
-                        continue;
-                    }
-                    if self != Self::Joined && marked && after_digit && symbol.is_ascii_digit() {
-                        out.push('-');
-                    }
-                    out.push(symbol);
-                    (after_digit, marked) = (symbol.is_ascii_digit(), false);
+            _ if self == Self::Zeros || is_bare() => trimmed,
+            _ => {
+                out.clear();
+                match trimmed.is_ascii() {
+                    true => self.fold(trimmed.bytes().map(|byte| byte.to_ascii_uppercase().into()), out),
+                    false => self.fold(trimmed.chars().flat_map(char::to_uppercase), out),
                 }
-                if marked && trimmed.ends_with('-') {
-                    out.push('-');
-                }
+                out
             }
         }
+    }
+
+    fn fold(self, capitals: impl Iterator<Item = char>, out: &mut String) {
+        if matches!(self, Self::Case | Self::CaseAndZeros) {
+            return out.extend(capitals);
+        }
+        // Between digits a mark tells `1-23` from `12-3`, unless the other side has none to show.
+        let (mut after_digit, mut mark) = (false, None);
+        for symbol in capitals {
+            if symbol.is_whitespace()
+                || matches!(
+                    symbol,
+                    '.' | '_' | '-' | '/' | ',' | ':' | '|' | '\'' | '"' | '(' | ')' | '[' | ']'
+                )
+            {
+                mark = Some(symbol);
+                continue;
+            }
+            if self != Self::Joined && mark.is_some() && after_digit && symbol.is_ascii_digit() {
+                out.push('-');
+            }
+            out.push(symbol);
+            (after_digit, mark) = (symbol.is_ascii_digit(), None);
+        }
+        out.extend(mark.filter(|&last| last == '-'));
     }
 
     /// What the form forgives, to follow "matched".

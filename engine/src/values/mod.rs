@@ -20,6 +20,13 @@ pub use number::DecimalMark;
 pub use tally::Tally;
 pub use tolerance::Tolerance;
 
+/// As `str::trim`, which is slow to find that there is nothing to take off.
+#[inline(always)]
+pub(crate) fn trimmed(text: &str) -> &str {
+    let is_mark = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+    if is_mark(text.as_bytes().first()) && is_mark(text.as_bytes().last()) { text } else { text.trim() }
+}
+
 /// Whether a cell is empty in a column of any type.
 #[inline]
 pub fn is_blank(text: &str) -> bool {
@@ -32,8 +39,9 @@ pub fn is_blank(text: &str) -> bool {
 }
 
 /// Whether a cell is empty in a column of numbers or dates. Among text, `NA` is Namibia.
+#[inline]
 pub fn is_missing_marker(text: &str) -> bool {
-    let text = text.trim();
+    let text = trimmed(text);
     text.len() <= 4
         && ["NA", "N/A", "#N/A", "NaN", "NaT", "null", "-"]
             .iter()

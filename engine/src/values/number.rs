@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use crate::head::{HEAD_BYTES, head, leading_digits, position};
+
 /// A larger exponent would spell out to more digits than any real amount has.
 const LARGEST_EXPONENT: i32 = 330;
 /// `+` before this many digits or more is a telephone number.
@@ -27,18 +29,17 @@ pub struct Plain<'a> {
 
 impl<'a> Plain<'a> {
     /// Leading zeros are allowed here, because digits compare by value whatever their type.
-    #[inline]
+    #[inline(always)]
     pub fn of(text: &'a str) -> Option<Self> {
-        let digits = text.strip_prefix('-').unwrap_or(text);
-        let (whole, rest) = digits.split_at(digits.bytes().take_while(u8::is_ascii_digit).count());
+        let negative = text.starts_with('-');
+        let digits = &text[usize::from(negative)..];
+        let (whole, rest) = digits.split_at(leading_digits(digits.as_bytes()));
         let fraction = match rest.strip_prefix('.') {
-            Some(fraction) if !fraction.is_empty() && fraction.bytes().all(|byte| byte.is_ascii_digit()) => {
-                fraction
-            }
+            Some(fraction) if is_digits(fraction) => fraction,
             _ if rest.is_empty() => rest,
             _ => return None,
         };
-        (!whole.is_empty()).then_some(Self { negative: digits.len() < text.len(), whole, fraction })
+        (!whole.is_empty()).then_some(Self { negative, whole, fraction })
     }
 
     /// Zeros before the first digit mark a code, such as `0870`.
@@ -50,12 +51,27 @@ impl<'a> Plain<'a> {
     /// The same value with no needless zeros, so that equal values have equal parts.
     #[inline]
     pub fn reduced(self) -> Self {
-        let (whole, fraction) = (self.whole.trim_start_matches('0'), self.fraction.trim_end_matches('0'));
+        let whole = &self.whole[self.whole.bytes().take_while(|&digit| digit == b'0').count()..];
+        let zeros = self.fraction.bytes().rev().take_while(|&digit| digit == b'0').count();
+        let fraction = &self.fraction[..self.fraction.len() - zeros];
         Self { negative: self.negative && !(whole.is_empty() && fraction.is_empty()), whole, fraction }
     }
 
+    /// The reduced spelling of the text that it was read from: a part of that if it can be, or else in `out`.
+    #[inline]
+    pub fn shortest<'t>(self, text: &'t str, out: &'t mut String) -> &'t str {
+        let reduced = self.reduced();
+        if self.is_padded() || reduced.negative != self.negative {
+            out.clear();
+            reduced.write(out);
+            return out;
+        }
+        let has_lost_point = reduced.fraction.is_empty() && !self.fraction.is_empty();
+        &text[..text.len() - (self.fraction.len() - reduced.fraction.len()) - usize::from(has_lost_point)]
+    }
+
     pub fn write(self, out: &mut String) {
-        out.push_str(if self.negative { "-" } else { "" });
+        out.extend(self.negative.then_some('-'));
         out.push_str(if self.whole.is_empty() { "0" } else { self.whole });
         if !self.fraction.is_empty() {
             out.push('.');
@@ -85,13 +101,26 @@ impl<'a> Plain<'a> {
         }
     }
 
+    /// A number that is never higher for a text that `order` puts earlier, and seldom equal.
+    #[inline(always)]
+    pub fn rank(text: &str) -> u128 {
+        let head = head(text.as_bytes());
+        let size = position(head, b'.').min(text.len());
+        let magnitude = (size as u128) << 120 | if size < HEAD_BYTES { head.swap_bytes() >> 8 } else { 0 };
+        if text.starts_with('-') { !magnitude >> 1 } else { 1 << 127 | magnitude }
+    }
+
     /// The value in units of the `scale`-th decimal place, if that is exact and fits.
+    #[inline]
     pub fn units(self, scale: usize) -> Option<i128> {
-        let mut digits = self.whole.bytes().chain(self.fraction.bytes()).map(|digit| digit - b'0');
         let written = if self.whole.len() + self.fraction.len() < 19 {
-            digits.fold(0, |sum, digit| sum * 10 + i64::from(digit)).into()
+            let add = |sum, digits: &str| {
+                digits.bytes().fold(sum, |sum: i64, digit| sum * 10 + i64::from(digit - b'0'))
+            };
+            add(add(0, self.whole), self.fraction).into()
         } else {
-            digits.try_fold(0i128, |sum, digit| sum.checked_mul(10)?.checked_add(digit.into()))?
+            let mut digits = self.whole.bytes().chain(self.fraction.bytes());
+            digits.try_fold(0i128, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?
         };
         let size = match scale.checked_sub(self.fraction.len())? {
             0 => written,
@@ -124,7 +153,7 @@ pub fn parse(text: &str, mark: DecimalMark, out: &mut String) -> Option<Spelling
         text.clone_into(out);
         return Some(Spelling::default());
     }
-    let (body, negative, currency) = unwrap(text.trim())?;
+    let (body, negative, currency) = unwrap(super::trimmed(text))?;
     let (digits, exponent) =
         body.split_once(['e', 'E']).map_or((body, None), |(digits, power)| (digits, Some(power)));
     let mark_char = if mark == DecimalMark::Point { '.' } else { ',' };
@@ -179,8 +208,9 @@ fn unwrap(mut text: &str) -> Option<(&str, bool, Option<char>)> {
     }
 }
 
+#[inline(always)]
 fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+    !text.is_empty() && leading_digits(text.as_bytes()) == text.len()
 }
 
 /// Digits with no leading zero: bare, in thousands, or in the Indian groups of `12,34,567`.
@@ -268,6 +298,21 @@ mod tests {
             "$1$",
         ] {
             assert_eq!(read(text, Point), None, "{text}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded(2048))]
+
+        #[test]
+        fn ranks_follow_the_order_and_the_shortest_spelling_is_the_reduced_one(
+            texts in proptest::array::uniform2("-?([019]{1,2}|[19]{14,17})(\\.[05]{1,3})?"),
+        ) {
+            let ([left, right], mut reduced) = (&texts, String::new());
+            proptest::prop_assert!(Plain::order(left, right).is_ge() || Plain::rank(left) <= Plain::rank(right));
+            let number = Plain::of(left).unwrap();
+            number.reduced().write(&mut reduced);
+            proptest::prop_assert_eq!(number.shortest(left, &mut String::new()).to_owned(), reduced);
         }
     }
 

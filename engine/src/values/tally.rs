@@ -5,7 +5,7 @@ use chrono::Timelike;
 use super::date::{self, DateOrder, Precision};
 use super::format::{BaseType, Extent, Format};
 use super::number::{self, DecimalMark, Plain};
-use super::{is_blank, is_missing_marker};
+use super::{is_blank, is_missing_marker, trimmed};
 use crate::Result;
 use crate::table::Column;
 
@@ -50,7 +50,8 @@ impl Tally {
 
     #[inline]
     fn add(&mut self, text: &str, rows: u64, scratch: &mut String) {
-        if let Some(number) = Plain::of(text).filter(|number| !number.is_padded()) {
+        let plain = Plain::of(text);
+        if let Some(number) = plain.filter(|number| !number.is_padded()) {
             self.values += rows;
             self.plain += rows;
             self.add_plain(0, number, rows);
@@ -68,13 +69,14 @@ impl Tally {
             self.markers += rows;
         } else {
             self.values += rows;
-            if let Some(number) = Plain::of(text) {
+            // Only eight bare digits can be both a date and a number.
+            let could_be_number = !self.add_date(text, rows) || trimmed(text).len() == 8;
+            if let Some(number) = plain {
                 self.padded += rows;
                 self.extents.iter_mut().for_each(|extent| extent.add(number));
-            } else if !text.as_bytes()[0].is_ascii_alphabetic() {
+            } else if could_be_number && !text.as_bytes()[0].is_ascii_alphabetic() {
                 (0..MARKS.len()).for_each(|mark| self.add_written(mark, text, rows, scratch));
             }
-            self.add_date(text, rows);
         }
     }
 
@@ -99,13 +101,15 @@ impl Tally {
         self.currencies.extend(spelling.currency.filter(|symbol| !self.currencies.contains(symbol)));
     }
 
-    fn add_date(&mut self, text: &str, rows: u64) {
-        let Some(readings) = date::parse(text) else { return };
+    /// Says whether it is one.
+    #[inline]
+    fn add_date(&mut self, text: &str, rows: u64) -> bool {
+        let Some(readings) = date::parse(text) else { return false };
         for (count, order) in self.dates.iter_mut().zip(ORDERS) {
             *count += if readings.under(order).is_some() { rows } else { 0 };
         }
         self.terse_dates +=
-            if matches!(text.trim().as_bytes(), [_, _, b'-', _, _, b'-', _, _]) { rows } else { 0 };
+            if matches!(trimmed(text).as_bytes(), [_, _, b'-', _, _, b'-', _, _]) { rows } else { 0 };
         if let Some(moment) = readings.day_first.or(readings.month_first) {
             self.timed |= moment.has_time();
             for extent in &mut self.extents {
@@ -115,6 +119,7 @@ impl Tally {
                 extent.local |= moment.precision == Precision::Local;
             }
         }
+        true
     }
 
     fn merged(mut self, other: Self) -> Self {

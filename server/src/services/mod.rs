@@ -33,7 +33,7 @@ mod versions;
 use std::sync::Arc;
 use std::time::Duration;
 
-use converge_engine::Engine;
+use converge_engine::{Engine, Recall};
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -85,6 +85,7 @@ pub struct App {
     pub run_news: watch::Sender<()>,
     pub stopping: CancellationToken,
     memos: memo::Memos,
+    recall: Arc<Recall>,
     sql_slots: Semaphore,
 }
 
@@ -98,7 +99,11 @@ impl App {
         read_engine: Engine,
     ) -> Self {
         let (job_news, run_news, stopping, memos) = Default::default();
+        // Most of what it keeps is part of a current master anyway.
+        let recall = Arc::new(Recall::new(job_engine.store().budget() as u64 / 4));
+        [&job_engine, &read_engine].iter().for_each(|engine| engine.store().recall_in(&recall));
         Self {
+            recall,
             store,
             policy,
             checking,
@@ -116,6 +121,7 @@ impl App {
     /// Frees the memory of what has not been used for a while.
     pub fn forget_idle(&self) {
         self.memos.forget_idle();
+        self.recall.forget_idle();
     }
 }
 

@@ -51,9 +51,6 @@ impl App {
 
     async fn store_sheet(&self, engine: &Engine, sheet: Sheet, base: &Manifest) -> Result<StoredSheet> {
         engine.start("Writing the master")?;
-        let known = |digest: &String| {
-            base.attributes.iter().chain(&base.tables).find(|old| old.digest == *digest).map(|old| old.file)
-        };
         let describe = |field: &Field| StoredField {
             name: field.name.clone(),
             base: field.base(),
@@ -67,24 +64,15 @@ impl App {
         );
         let (plain, digest) = compute(engine, move |engine| as_text(engine, &sheet)).await?;
         let cells: Option<Vec<Column>> = plain.fields.iter().map(|field| field.cells().cloned()).collect();
-        let (digest, file) = match digest.as_ref().and_then(|digest| Some((digest.clone(), known(digest)?))) {
-            Some(found) => found,
+        let file = match base.attributes.iter().chain(&base.tables).find(|old| old.digest == digest) {
+            Some(known) => known.file,
             None => {
                 let (file, path) = self.store.folder.temp_file()?.into_parts();
-                let (path, digest) = compute(engine, move |engine| {
-                    engine.write_sheet(&plain, Format::Parquet, file, &path)?;
-                    let digest = digest.map_or_else(|| digest_of(&path), Ok)?;
-                    Ok((path, digest))
-                })
-                .await?;
-                let file = match known(&digest) {
-                    Some(file) => file,
-                    None => {
-                        let file = self.store.adopt(path)?;
-                        self.store.save(file).await.map(|()| file)?
-                    }
+                let write = move |engine: &Engine| {
+                    Ok(engine.write_sheet(&plain, Format::Parquet, file, &path).map(|()| path)?)
                 };
-                (digest, file)
+                let file = self.store.adopt(compute(engine, write).await?)?;
+                self.store.save(file).await.map(|()| file)?
             }
         };
         // The first reader finds the new master in memory.
@@ -119,9 +107,9 @@ pub(super) fn read_columns(engine: &Engine, path: &Path) -> converge_engine::Res
     Ok(engine.read(path, &ReadOptions::default())?.table.columns)
 }
 
-/// The sheet with its cells as users see them and its fields named by position. A sheet of one
-/// such field also gets its digest, which spares writing it if it is known.
-fn as_text(engine: &Engine, sheet: &Sheet) -> Result<(Sheet, Option<String>)> {
+/// The sheet with its cells as users see them and its fields named by position, and the digest of that,
+/// which spares writing it if it is known.
+fn as_text(engine: &Engine, sheet: &Sheet) -> Result<(Sheet, String)> {
     let field = |(position, field): (usize, &Field)| -> Result<Field> {
         let mut plain = if field.cells().is_some() {
             Field::text("", field.spelled(engine.store(), sheet.rows())?)
@@ -133,9 +121,8 @@ fn as_text(engine: &Engine, sheet: &Sheet) -> Result<(Sheet, Option<String>)> {
     };
     let plain =
         Sheet::new(&sheet.name, sheet.fields.iter().enumerate().map(field).collect::<Result<Vec<_>>>()?);
-    let digest =
-        plain.fields.iter().exactly_one().ok().and_then(Field::cells).map(Column::digest).transpose()?;
-    Ok((plain, digest.map(|digest| format!("{digest:032x}"))))
+    let digest = plain.digest()?;
+    Ok((plain, format!("{digest:032x}")))
 }
 
 pub fn digest_of(path: &Path) -> std::io::Result<String> {

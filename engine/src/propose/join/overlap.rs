@@ -3,6 +3,7 @@
 //! The side with fewer values is probed: some of its values are looked for in all rows of the other.
 
 use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
@@ -18,6 +19,8 @@ use crate::{Result, sample};
 
 /// An overlap of one value in a few hundred still shows in this many.
 const PROBED: usize = 2000;
+/// No key is nearly so long, and the start of longer text is enough for an estimate.
+const PROBED_BYTES: usize = 256;
 
 /// The positions of the two sides.
 pub(super) const COLUMNS: usize = 0;
@@ -42,9 +45,9 @@ struct Probe<'a> {
     role: Role,
     distinct: u64,
     /// Different values, in the loosest key form.
-    texts: Vec<String>,
+    texts: Arc<[String]>,
     /// How many of them have each shape.
-    shapes: HashMap<Shape, usize>,
+    shapes: Arc<HashMap<Shape, usize>>,
 }
 
 /// A value's digits and its other characters.
@@ -55,29 +58,29 @@ fn shape(text: &str) -> Shape {
     (digits as i32, (text.chars().count() - digits) as i32)
 }
 
-fn loose<'a>(text: &str, out: &'a mut String) -> &'a str {
-    out.clear();
-    KeyForm::Punctuation.write(text, out);
-    out
+fn loose<'a>(text: &'a str, out: &'a mut String) -> &'a str {
+    KeyForm::Punctuation.of(&text[..text.floor_char_boundary(PROBED_BYTES)], out)
 }
 
 impl<'a> Probe<'a> {
     fn new(values: &'a Values, statistics: &'a Statistics, role: Role, distinct: u64) -> Result<Self> {
         let column = values.keyed();
-        let cells = if column.stored_values() <= 2 * PROBED {
-            column.fold_values(Vec::new, |all, text, _| all.push(text.to_owned()))?.concat()
-        } else {
-            column.take(&sample::of_size(column.rows(), PROBED, 0))?.to_strings()?
+        let glance = || {
+            let cells = if column.stored_values() <= 2 * PROBED {
+                column.fold_values(Vec::new, |all, text, _| all.push(text.to_owned()))?.concat()
+            } else {
+                column.take(&sample::of_size(column.rows(), PROBED, 0))?.to_strings()?
+            };
+            let scratch = &mut String::new();
+            let texts =
+                cells.iter().map(|text| loose(text, scratch).to_owned()).filter(|text| !text.is_empty());
+            let texts: Arc<[String]> = texts.sorted_unstable().dedup().collect();
+            let shapes = texts.iter().map(|text| shape(text)).counts().into_iter().collect();
+            Ok((texts, Arc::new(shapes)))
         };
-        let scratch = &mut String::new();
-        let texts = cells
-            .iter()
-            .map(|text| loose(text, scratch).to_owned())
-            .filter(|text| !text.is_empty())
-            .sorted()
-            .dedup()
-            .collect_vec();
-        let shapes = texts.iter().map(|text| shape(text)).counts().into_iter().collect();
+        let bytes =
+            |(texts, _): &(Arc<[String]>, _)| texts.iter().map(|text| text.len() + size_of::<String>()).sum();
+        let (texts, shapes) = column.store().recall(("probe", column), bytes, glance)?;
         Ok(Self { values, statistics, role, distinct: distinct.max(texts.len() as u64), texts, shapes })
     }
 
@@ -188,6 +191,15 @@ impl<'a> Overlap<'a> {
 impl Side<'_> {
     /// For each probe, how many of its values the column has.
     fn found_in(&self, column: &Column) -> Result<Vec<u32>> {
+        let probed = self.probes.iter().map(|probe| probe.values.keyed()).collect_vec();
+        column.store().recall(
+            ("hits", column, probed),
+            |hits: &Vec<u32>| size_of_val(&hits[..]),
+            || self.count_in(column),
+        )
+    }
+
+    fn count_in(&self, column: &Column) -> Result<Vec<u32>> {
         let owners = self.owners.get_or_init(|| {
             let mut owners: HashMap<u64, Vec<usize>> = HashMap::default();
             for (position, probe) in self.probes.iter().enumerate() {

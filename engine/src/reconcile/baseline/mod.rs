@@ -6,12 +6,15 @@ mod outline;
 mod sketch;
 
 use itertools::{EitherOrBoth, Itertools};
+use rayon::prelude::*;
+use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 pub use self::outline::{BaselineKey, Outline};
-use self::sketch::Entry;
 pub use self::sketch::Sketch;
+use self::sketch::{Entry, amount, currency, narrow};
 use super::{Sides, both};
+use crate::table::BUCKETS;
 use crate::wording::{count, list, number, percent};
 use crate::{Engine, Result, Settings};
 
@@ -59,18 +62,18 @@ impl Engine {
             let sketches = (!key.is_empty())
                 .then(|| both(|side| Sketch::of(sides[side], key.of(side), settings)))
                 .transpose()?;
-            Ok(Baseline::new(outlines.each_ref(), key, sketches.as_ref().map(<[Sketch; 2]>::each_ref)))
+            Baseline::new(outlines.each_ref(), key, sketches.as_ref().map(<[Sketch; 2]>::each_ref))
         })
     }
 }
 
 impl Baseline {
     /// There are sketches unless the key is empty.
-    pub fn new(outlines: [&Outline; 2], key: BaselineKey, sketches: Option<[&Sketch; 2]>) -> Self {
+    pub fn new(outlines: [&Outline; 2], key: BaselineKey, sketches: Option<[&Sketch; 2]>) -> Result<Self> {
         let mut baseline =
             Self { left_rows: outlines[0].rows, right_rows: outlines[1].rows, key, ..Self::default() };
         if let Some(sketches) = sketches {
-            baseline.count(sketches);
+            baseline.count(sketches)?;
         }
         let fewer = baseline.left_rows.min(baseline.right_rows);
         if (baseline.rows as f64) < POOR * fewer as f64 {
@@ -93,37 +96,63 @@ impl Baseline {
                 number(baseline.right_rows),
             ),
         };
-        baseline
+        Ok(baseline)
     }
 
-    fn count(&mut self, sketches: [&Sketch; 2]) {
+    fn count(&mut self, sketches: [&Sketch; 2]) -> Result<()> {
         let hits = &sketches[0].bitmap & &sketches[1].bitmap;
-        let [ours, theirs] = sketches.map(|sketch| sketch.among(&hits));
-        let mut matched = sketches.map(|sketch| vec![0u128; sketch.currencies.len()]);
-        for met in ours.merge_join_by(theirs, |a, b| a[0].hash.cmp(&b[0].hash)) {
-            let EitherOrBoth::Both(ours, theirs) = met else { continue };
-            let pairs = ours.len().min(theirs.len());
-            self.rows += pairs as u64;
-            // Where a key repeats, the rows that stay over may well be the largest of any one currency.
-            for (entries, matched) in
-                [ours, theirs].into_iter().zip(&mut matched).filter(|(_, all)| !all.is_empty())
-            {
-                for own in entries.chunk_by(|a, b| a.currency() == b.currency()) {
-                    let sure = &own[..own.len().saturating_sub(entries.len() - pairs)];
-                    matched[own[0].currency()] += sure.iter().map(Entry::amount).sum::<u128>();
-                }
-            }
-        }
+        let bucket = |index: usize| {
+            let [left, right] = sketches.map(|sketch| &sketch.entries);
+            let mut matched = sketches.map(|sketch| vec![0; sketch.head.currencies.len()]);
+            let pairs = left.read(index, |ours| {
+                right.read(index, |theirs| confirm([ours, theirs], &hits, &mut matched))
+            })??;
+            Ok((pairs, matched))
+        };
+        let found: Vec<_> = (0..BUCKETS).into_par_iter().map(bucket).collect::<Result<_>>()?;
+        self.rows = found.iter().map(|(pairs, _)| pairs).sum();
         self.amounts = [0, 1].map(|side| {
-            let share = |((currency, total), matched): (&(String, u128), &u128)| CurrencyShare {
+            let share = |(place, (currency, total)): (usize, &(String, u128))| CurrencyShare {
                 currency: currency.clone(),
-                share: *matched as f64 / (*total).max(1) as f64,
+                share: found.iter().map(|(_, matched)| matched[side][place]).sum::<u128>() as f64
+                    / (*total).max(1) as f64,
             };
-            sketches[side].currencies.iter().zip(&matched[side]).map(share).collect()
+            sketches[side].head.currencies.iter().enumerate().map(share).collect()
         });
         self.bitmap_hits = hits.len();
         self.odds = self.left_rows as f64 * self.right_rows as f64 / u64::MAX as f64;
+        Ok(())
     }
+}
+
+/// Counts the pairs among the bitmaps' hits by the wider hashes, and adds up each side's `matched` amounts.
+fn confirm(entries: [&[Entry]; 2], hits: &RoaringBitmap, matched: &mut [Vec<u128>; 2]) -> u64 {
+    let mut hits = hits.range(entries[0].first().map_or(0, narrow)..).peekable();
+    let [ours, theirs] = entries.map(|entries| entries.chunk_by(|a, b| a[0] == b[0]));
+    let ours = ours.filter(|own| {
+        while hits.next_if(|&hit| hit < narrow(&own[0])).is_some() {}
+        hits.peek() == Some(&narrow(&own[0]))
+    });
+    let mut total = 0;
+    for met in ours.merge_join_by(theirs, |a, b| a[0][0].cmp(&b[0][0])) {
+        let EitherOrBoth::Both(ours, theirs) = met else { continue };
+        let pairs = ours.len().min(theirs.len());
+        total += pairs as u64;
+        for (entries, matched) in
+            [ours, theirs].into_iter().zip(&mut *matched).filter(|(_, all)| !all.is_empty())
+        {
+            if let [only] = entries {
+                matched[currency(only)] += amount(only);
+                continue;
+            }
+            // Where a key repeats, the rows that stay over may well be the largest of any one currency.
+            for own in entries.chunk_by(|a, b| currency(a) == currency(b)) {
+                let sure = &own[..own.len().saturating_sub(entries.len() - pairs)];
+                matched[currency(&own[0])] += sure.iter().map(amount).sum::<u128>();
+            }
+        }
+    }
+    total
 }
 
 /// The column without which far more would match, or else the one with least in common.
@@ -139,8 +168,13 @@ fn spoiler(outlines: [&Outline; 2], baseline: &Baseline, sketches: Option<[&Sket
             [] => ADVICE.to_owned(),
         };
     };
-    let without =
-        ours.without.iter().zip(&theirs.without).map(|(ours, theirs)| ours.overlap(theirs)).enumerate();
+    let without = ours
+        .head
+        .without
+        .iter()
+        .zip(&theirs.head.without)
+        .map(|(ours, theirs)| ours.overlap(theirs))
+        .enumerate();
     let own = |part: usize| outlines[0].overlap(&key.left[part], outlines[1], &key.right[part]);
     let weakest = (0..key.left.len()).min_by(|&a, &b| own(a).total_cmp(&own(b))).unwrap_or(0);
     let share = |share: f64| percent((share * 100.0).round() as u64, 100);

@@ -54,21 +54,41 @@ pub struct BaselineKey {
     pub right: Vec<String>,
 }
 
-impl Lowest {
-    const SIZE: usize = 512;
+/// Keeps the hashes that could be among the lowest.
+pub(super) struct Sieve {
+    kept: Vec<u64>,
+    bound: u64,
+}
 
-    #[inline]
+impl Sieve {
+    pub fn new() -> Self {
+        Self { kept: Vec::new(), bound: u64::MAX }
+    }
+
+    #[inline(always)]
     pub fn add(&mut self, hash: u64) {
-        if self.0.len() < Self::SIZE {
-            self.0.insert(hash);
-        } else if self.0.last().is_some_and(|&last| hash < last) && self.0.insert(hash) {
-            self.0.pop_last();
+        if hash <= self.bound {
+            self.keep(hash);
         }
     }
 
-    pub fn with(mut self, other: Self) -> Self {
-        other.0.into_iter().for_each(|hash| self.add(hash));
-        self
+    fn keep(&mut self, hash: u64) {
+        self.kept.push(hash);
+        if self.kept.len() == 2 * Lowest::SIZE {
+            self.kept.sort_unstable();
+            self.kept.dedup();
+            self.kept.truncate(Lowest::SIZE);
+            self.bound = self.kept.get(Lowest::SIZE - 1).copied().unwrap_or(u64::MAX);
+        }
+    }
+}
+
+impl Lowest {
+    const SIZE: usize = 512;
+
+    pub fn of(parts: impl IntoIterator<Item = Sieve>) -> Self {
+        let hashes = parts.into_iter().flat_map(|part| part.kept);
+        Self(hashes.sorted_unstable().dedup().take(Self::SIZE).collect())
     }
 
     /// The share of the smaller set that is in the larger.
@@ -87,15 +107,14 @@ impl Trait {
     fn of(column: &TypedColumn, settings: &Settings) -> Result<Self> {
         let (seen, cells) = (&column.statistics, column.values.keyed());
         let is_whole = column.values.matches_as == BaseType::Decimal && column.values.extent.scale == 0;
-        let add = |(lowest, scratch): &mut (Lowest, String), text: &str, _| {
-            scratch.clear();
-            KeyForm::Zeros.write(text, scratch);
-            lowest.add(xxh3_64(scratch.as_bytes()));
+        let add = |(sieve, scratch): &mut (Sieve, String), text: &str, _| {
+            sieve.add(xxh3_64(KeyForm::Zeros.of(text, scratch).as_bytes()));
         };
         let is_sampled = cells.dictionary().is_some()
             || seen.filled <= FEW_ROWS
             || matches!(column.role, Role::Identifier | Role::FreeText);
-        let parts = is_sampled.then(|| cells.fold_values(Default::default, add)).transpose()?;
+        let parts =
+            is_sampled.then(|| cells.fold_values(|| (Sieve::new(), String::new()), add)).transpose()?;
         Ok(Self {
             id: column.id.clone(),
             name: (column.named && !is_generic(&column.name, settings)).then(|| names::folded(&column.name)),
@@ -103,8 +122,7 @@ impl Trait {
             distinct: seen.distinct,
             is_unique: seen.is_key_like() && seen.filled > seen.empty,
             is_common: column.role == Role::Date || (is_whole && seen.lengths.0 < SHORT_NUMBER),
-            values: parts
-                .map(|parts| parts.into_iter().map(|part| part.0).fold(Lowest::default(), Lowest::with)),
+            values: parts.map(|parts| Lowest::of(parts.into_iter().map(|part| part.0))),
         })
     }
 

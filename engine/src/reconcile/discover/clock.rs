@@ -9,7 +9,7 @@ use super::trial::{Blocks, MOST_SHARED};
 use crate::Result;
 use crate::convert::{Chain, Conversion, Date, Epoch, Zone};
 use crate::propose::{SURPRISING, Trial};
-use crate::reconcile::measure::{ABSENT, SECOND, instants};
+use crate::reconcile::measure::{ABSENT, Numbers, SECOND, instants};
 use crate::reconcile::rules::{Condition, Operand, Test};
 use crate::reconcile::{both, oriented};
 use crate::table::Row;
@@ -68,7 +68,7 @@ pub(super) struct Clock {
 /// Each side's clocks with the time of every row, and the pairs of them that cover the same period.
 #[derive(Default)]
 pub(super) struct Clocks {
-    all: [Vec<(Clock, Vec<i128>)>; 2],
+    all: [Vec<(Clock, Option<Numbers>)>; 2],
     pairs: Vec<[usize; 2]>,
 }
 
@@ -87,15 +87,40 @@ impl Clocks {
     }
 
     fn time(&self, clocks: [usize; 2], side: usize, row: Row) -> Option<i64> {
-        Some(self.all[side][clocks[side]].1[row as usize]).filter(|&at| at != ABSENT).map(|at| at as i64)
+        Some(self.all[side][clocks[side]].1.as_ref()?.get(row as usize))
+            .filter(|&at| at != ABSENT)
+            .map(|at| at as i64)
     }
 }
 
 /// The gap to the closest of some ordered times, but for the `skipped` closest.
 fn gap(times: &[i64], at: i64, skipped: usize) -> Option<i64> {
-    let place = times.partition_point(|&time| time < at);
-    let around = &times[place.saturating_sub(1 + skipped)..times.len().min(place + 1 + skipped)];
-    around.iter().map(|time| time - at).k_smallest_by_key(1 + skipped, |gap| gap.abs()).nth(skipped)
+    let (before, after) = times.split_at(times.partition_point(|&time| time < at));
+    let closest_first = before.iter().rev().merge_by(after, |&earlier, &later| at - earlier <= later - at);
+    closest_first.map(|time| time - at).nth(skipped)
+}
+
+/// For each shift of up to so many quarters, the least first: how many times then meet another within each drift.
+fn drifts_by_shift<'a>(
+    times: impl Iterator<Item = &'a (i64, &'a [i64])>,
+    most: i64,
+) -> Vec<(i64, [u32; DRIFTS.len()])> {
+    let mut counts = (-most..=most).map(|quarters| (quarters * QUARTER, [0; DRIFTS.len()])).collect_vec();
+    for &(at, others) in times {
+        let mut place = 0;
+        while let Some((shift, counts)) = counts.get_mut(place)
+            && let Some(gap) = gap(others, at + *shift, 0).map(i64::abs)
+        {
+            counts
+                .iter_mut()
+                .zip(DRIFTS)
+                .for_each(|(count, drift)| *count += u32::from(gap <= drift * SECOND));
+            // No shift closes a gap by more than its own size.
+            place += ((gap - DRIFTS[DRIFTS.len() - 1] * SECOND) / QUARTER).max(1) as usize;
+        }
+    }
+    counts.sort_by_key(|(shift, _)| shift.abs());
+    counts
 }
 
 fn share_within(gaps: &[Option<i64>], seconds: i64) -> f64 {
@@ -159,7 +184,7 @@ impl Search<'_> {
         let found = both(|side| self.clocks_of(side))?;
         let period = |side: usize, clock: &Clock| {
             let times = instants(&clock.operand, self.sides[side], Some(&self.samples[side]))?.0;
-            Ok(times.into_iter().filter(|&at| at != ABSENT).minmax().into_option())
+            Ok(times.iter().filter(|&at| at != ABSENT).minmax().into_option())
         };
         let periods =
             both(|side| found[side].iter().map(|clock| period(side, clock)).collect::<Result<Vec<_>>>())?;
@@ -175,8 +200,8 @@ impl Search<'_> {
         let all = both(|side| {
             let timed =
                 |(position, clock): (usize, &Clock)| match pairs.iter().any(|pair| pair[side] == position) {
-                    true => Ok((clock.clone(), instants(&clock.operand, self.sides[side], None)?.0)),
-                    false => Ok((clock.clone(), Vec::new())),
+                    true => Ok((clock.clone(), Some(instants(&clock.operand, self.sides[side], None)?.0))),
+                    false => Ok((clock.clone(), None)),
                 };
             found[side].iter().enumerate().map(timed).collect()
         })?;
@@ -199,21 +224,15 @@ impl Search<'_> {
         let own = theirs.iter().map(|own| own.and_then(|(at, times)| gap(times, at, 1))).collect_vec();
         let is_zoned = (0..2).any(|side| clocks.all[side][pair[side]].0.is_local)
             && (0..2).all(|side| clocks.all[side][pair[side]].0.has_time);
-        let quarters = if is_zoned { -MOST_QUARTERS..=MOST_QUARTERS } else { 0..=0 };
-        let by_shift = quarters
-            .map(|quarters| (quarters * QUARTER, gaps(quarters * QUARTER)))
-            .sorted_by_key(|(shift, _)| shift.abs())
-            .collect_vec();
-
-        let drifts = DRIFTS.iter().map(|&width| {
-            let shares =
-                by_shift.iter().map(|(shift, gaps)| (*shift, share_within(gaps, width))).collect_vec();
-            let peak = shares.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |peak| peak.0);
+        let by_shift = drifts_by_shift(ours.iter().flatten(), if is_zoned { MOST_QUARTERS } else { 0 });
+        let drifts = DRIFTS.iter().enumerate().map(|(drift, &width)| {
+            let shares = by_shift.iter().map(|(shift, counts)| (*shift, counts[drift])).collect_vec();
+            let peak = shares.iter().rev().max_by_key(|share| share.1).map_or(0, |peak| peak.0);
             // Summer time gives a second peak, an hour from the first.
             let beside = shares
                 .iter()
                 .filter(|(shift, _)| shift.abs_diff(peak) == HOUR as u64)
-                .max_by(|a, b| a.1.total_cmp(&b.1));
+                .max_by_key(|share| share.1);
             (width, [peak].into_iter().chain(beside.map(|beside| beside.0)).collect_vec())
         });
         let weigh = |(width, shifts): (i64, Vec<i64>)| {
@@ -372,17 +391,23 @@ fn zones(clocks: [&Clock; 2], seeds: &[[i64; 2]]) -> [Option<Zone>; 2] {
         one(0, &TZ_VARIANTS),
     ]
     .concat();
+    // An hour's error in two seeds of a thousand is a wrong date for summer time, and no accident.
+    let (as_good_as, mut least) = (|least: i64| least + least / 20 + HOUR / 2, i64::MAX / 2);
     let cost = |zones: &[Option<Zone>; 2]| {
         let gap = |seed: &[i64; 2]| {
             Some((in_zone(zones[0], seed[0])? - in_zone(zones[1], seed[1])?).abs().min(2 * HOUR))
         };
-        seeds.iter().map(|seed| gap(seed).unwrap_or(2 * HOUR)).sum::<i64>()
+        // Most zones are out of the running after a few seeds.
+        let add = |total: i64, seed| {
+            Some(total + gap(seed).unwrap_or(2 * HOUR)).filter(|&it| it <= as_good_as(least))
+        };
+        let cost = seeds.iter().try_fold(0, add).unwrap_or(i64::MAX);
+        least = least.min(cost);
+        cost
     };
-    // An hour's error in two seeds of a thousand is a wrong date for summer time, and no accident.
-    let costs: Vec<i64> = choices.par_iter().map(cost).collect();
-    let least = costs.iter().copied().min().unwrap_or(0);
+    let costs = choices.iter().map(cost).collect_vec();
     let is_as_good = |&(position, cost): &(usize, &i64)| {
-        *cost <= least + least / 20 + HOUR / 2
+        *cost <= as_good_as(least)
             || (position == 0 && *cost <= least + least / 4 && (*cost - least) < CLEARLY * seeds.len() as i64)
     };
     costs.iter().enumerate().find(is_as_good).map_or([None; 2], |(position, _)| choices[position])

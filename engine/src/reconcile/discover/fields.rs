@@ -94,8 +94,8 @@ impl Search<'_> {
                 let [left, right] =
                     both(|side| Ok(instants(&own[side].operand, self.sides[side], Some(&rows[side]))?.0))?;
                 let seeds = left
-                    .into_iter()
-                    .zip(right)
+                    .iter()
+                    .zip(right.iter())
                     .filter(|&(a, b)| a != ABSENT && b != ABSENT)
                     .map(|(a, b)| [a as i64, b as i64]);
                 rules.fields.extend(Self::same_time(own, &seeds.collect_vec()));

@@ -14,7 +14,8 @@ use crate::convert::{Chain, Conversion, Digits, Misfit, lossless, lossy};
 use crate::profile::{Role, TypedColumn, is_generic};
 use crate::reconcile::rules::Operand;
 use crate::reconcile::{both, oriented};
-use crate::values::{BaseType, canonical_hash, canonical_hashes};
+use crate::table::{Mapped, Row};
+use crate::values::{BaseType, canonical_hash};
 use crate::{Result, names};
 
 const PROBED: usize = 128;
@@ -31,7 +32,33 @@ pub(super) struct Lead {
     pub share: f64,
     /// Whether both have one name that says what they hold.
     pub is_named: bool,
-    hashes: OnceLock<[Vec<u64>; 2]>,
+    sides: OnceLock<[Prepared; 2]>,
+}
+
+#[derive(Default)]
+pub(super) struct Prepared {
+    /// Of every row's canonical form.
+    pub hashes: Mapped<u64>,
+    /// The rows whose value a sampled row of either side could have, unless those are many.
+    pub likely: Option<Vec<Row>>,
+}
+
+/// Rules out nearly all but some hashes, sooner than a map would.
+pub(super) struct Filter(Vec<bool>);
+
+impl Filter {
+    const BITS: u32 = 17;
+
+    pub fn of(hashes: impl Iterator<Item = u64>) -> Self {
+        let mut slots = vec![false; 1 << Self::BITS];
+        hashes.for_each(|hash| slots[(hash >> (u64::BITS - Self::BITS)) as usize] = true);
+        Self(slots)
+    }
+
+    #[inline(always)]
+    pub fn could_have(&self, hash: u64) -> bool {
+        self.0[(hash >> (u64::BITS - Self::BITS)) as usize]
+    }
 }
 
 /// One column under one chain.
@@ -42,9 +69,9 @@ struct Probe {
 }
 
 impl Lead {
-    /// Of every row's canonical form, once `prepare` has run.
-    pub fn hashes(&self, side: usize) -> &[u64] {
-        self.hashes.get().map_or(&[], |hashes| &hashes[side])
+    /// Once `prepare` has run.
+    pub fn side(&self, side: usize) -> &Prepared {
+        &self.sides.get_or_init(Default::default)[side]
     }
 }
 
@@ -54,11 +81,26 @@ impl Search<'_> {
     }
 
     pub fn prepare(&self, lead: &Lead) -> Result<()> {
-        if lead.hashes.get().is_none() {
-            let _ = lead.hashes.set(both(|side| {
-                canonical_hashes(&lead.operands[side].cells(self.sides[side], None, false)?)
-            })?);
+        if lead.sides.get().is_some() {
+            return Ok(());
         }
+        let hashes = both(|side| {
+            lead.operands[side].cells(self.sides[side], None, false)?.map_values(canonical_hash)
+        })?;
+        let sampled = hashes
+            .iter()
+            .zip(&self.samples)
+            .flat_map(|(all, rows)| rows.iter().map(|&row| all[row as usize]));
+        let filter = Filter::of(sampled);
+        let [ours, theirs] = both(|side| {
+            let most = hashes[side].rows() / 3;
+            let likely = hashes[side].iter().positions(|hash| filter.could_have(hash));
+            Ok(Some(likely.map(|row| row as Row).take(most).collect_vec()).filter(|rows| rows.len() < most))
+        })?;
+        let [left, right] = hashes;
+        let _ = lead
+            .sides
+            .set([(left, ours), (right, theirs)].map(|(hashes, likely)| Prepared { hashes, likely }));
         Ok(())
     }
 
@@ -151,7 +193,7 @@ impl Search<'_> {
                     ),
                     share: share - CONVERSION_COST * (probe.chain.0.len() + chain.0.len()) as f64,
                     is_named: self.is_named(columns) && !is_generic(&own.name, self.settings),
-                    hashes: OnceLock::new(),
+                    sides: OnceLock::new(),
                     columns,
                 })
             };

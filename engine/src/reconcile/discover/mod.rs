@@ -63,6 +63,7 @@ pub(super) fn passes(
     let is_prose =
         |key: &trial::Key| by_text && key.is_prose && sides.iter().all(|side| side.rows() <= MOST_LEFT_OVER);
     let key = search.key(&leads)?;
+    drop(leads);
     let by_likeness = match &key {
         Some(key) if !is_prose(key) => None,
         _ if by_text && sides.iter().all(|side| side.rows() <= MOST_ROWS && has_names(side)) => {

@@ -63,9 +63,9 @@ impl Search<'_> {
             else {
                 continue;
             };
-            let (mut parts, mut adding, mut repeating) = (&near.values[many][..], 0, 0);
-            for (group, &whole) in groups.iter().zip(&near.values[1 - many]) {
-                let own = parts.split_off(..group[many].len()).unwrap_or_default();
+            let (mut parts, mut adding, mut repeating) = (near.values[many].iter(), 0, 0);
+            for (group, whole) in groups.iter().zip(near.values[1 - many].iter()) {
+                let own = parts.by_ref().take(group[many].len()).collect_vec();
                 let total = own
                     .iter()
                     .try_fold(0i128, |total, &part| total.checked_add(part).filter(|_| part != ABSENT));

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 
 use super::Search;
 use super::clock::{Clocks, Timing};
-use super::leads::Lead;
+use super::leads::{Filter, Lead};
 use crate::Result;
 use crate::convert::{Conversion, Simplify};
 use crate::profile::Role;
 use crate::propose::{FAR_BEYOND, LEAST_SHARED, LIFT, SHORT_NUMBER, SURPRISING, Trial, crowding};
-use crate::reconcile::blocks::combined;
+use crate::reconcile::blocks::{RUN, combine};
 use crate::reconcile::measure::key_hashes;
 use crate::reconcile::rules::{Condition, Test};
 use crate::reconcile::{both, oriented};
@@ -178,13 +178,10 @@ impl Search<'_> {
     }
 
     fn blocks(&self, parts: &[&Lead]) -> Blocks {
-        let columns = [0, 1].map(|side| parts.iter().map(|lead| lead.hashes(side)).collect_vec());
+        let columns = [0, 1].map(|side| parts.iter().map(|lead| &lead.side(side).hashes).collect_vec());
         let key = |side: usize, row: usize| {
-            let mut is_whole = true;
-            let key = combined(
-                columns[side].iter().map(|hashes| hashes[row]).inspect(|&hash| is_whole &= hash != 0),
-            );
-            is_whole.then_some(key)
+            let mut hashes = columns[side].iter().map(|hashes| hashes[row]);
+            hashes.try_fold(0, |key, hash| (hash != 0).then(|| combine(key, hash)))
         };
         let mut places: HashMap<u64, usize> = HashMap::default();
         let of_sample = [0, 1].map(|side| {
@@ -195,18 +192,23 @@ impl Search<'_> {
             self.samples[side].iter().map(&mut place).collect()
         });
         let mut rows = vec![[Vec::new(), Vec::new()]; places.len()];
-        // Few rows have a sampled key, and this rules the others out sooner than the map does.
-        let (slot, mut could_be) = (|key: u64| (key >> 48) as usize, vec![false; 1 << 16]);
-        places.keys().for_each(|&key| could_be[slot(key)] = true);
+        let filter = Filter::of(places.keys().copied());
         for (side, dataset) in self.sides.iter().enumerate() {
-            let found: Vec<(usize, Row)> = (0..dataset.rows())
-                .into_par_iter()
-                .with_min_len(1 << 16)
-                .filter_map(|row| {
-                    Some((*places.get(&key(side, row).filter(|&key| could_be[slot(key)])?)?, row as Row))
-                })
-                .collect();
-            found.into_iter().for_each(|(place, row)| rows[place][side].push(row));
+            let fewest =
+                parts.iter().filter_map(|lead| lead.side(side).likely.as_ref()).min_by_key(|rows| rows.len());
+            let count = fewest.map_or(dataset.rows(), Vec::len);
+            let run = |start: usize| {
+                let rows = (start..count.min(start + RUN))
+                    .map(|place| fewest.map_or(place as Row, |rows| rows[place]));
+                let mut keys = rows.map(|row| (0, row)).collect_vec();
+                for hashes in &columns[side] {
+                    keys.iter_mut().for_each(|(key, row)| *key = combine(*key, hashes[*row as usize]));
+                }
+                keys.retain(|&(key, _)| filter.could_have(key));
+                keys.iter().filter_map(|(key, row)| Some((*places.get(key)? as u32, *row))).collect_vec()
+            };
+            let found: Vec<_> = (0..count).into_par_iter().step_by(RUN).map(run).collect();
+            found.into_iter().flatten().for_each(|(place, row)| rows[place as usize][side].push(row));
         }
         Blocks { of_sample, rows }
     }
@@ -270,7 +272,7 @@ impl Search<'_> {
                 rows[0]
                     .iter()
                     .zip(&ours)
-                    .filter(|&(&row, hash)| part.hashes(0)[row as usize] == *hash)
+                    .filter(|&(&row, hash)| part.side(0).hashes[row as usize] == *hash)
                     .count()
                     * 2
                     > ours.len()
@@ -343,7 +345,7 @@ impl Search<'_> {
             let [ours, theirs] = both(|side| {
                 key_hashes(&lead.operands[side].cells(self.sides[side], Some(&rows[side]), false)?)
             })?;
-            let is_strict = ours.iter().zip(&theirs).filter(|(a, b)| a == b).count() * 2 > met.len();
+            let is_strict = ours.iter().zip(theirs.iter()).filter(|(a, b)| a == b).count() * 2 > met.len();
             let operands = lead
                 .operands
                 .clone()

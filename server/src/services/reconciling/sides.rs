@@ -69,7 +69,7 @@ impl App {
             ]),
         };
         let estimate = move |_: &Engine| {
-            Ok(Baseline::new(outlines.each_ref(), key, sketches.as_ref().map(<[Sketch; 2]>::each_ref)))
+            Ok(Baseline::new(outlines.each_ref(), key, sketches.as_ref().map(<[Sketch; 2]>::each_ref))?)
         };
         (body.key, body.baseline) = (chosen, Some(compute(engine, estimate).await?));
         Ok(())
@@ -122,8 +122,8 @@ impl App {
         const KEPT: usize = 6;
         if let Some((_, file)) = side.sketches.iter().find(|(own, _)| own == key) {
             let path = self.store.fetch(*file).await?;
-            return compute(engine, move |_| {
-                Ok(Sketch::read(&mut BufReader::new(std::fs::File::open(path)?))?)
+            return compute(engine, move |engine| {
+                Ok(Sketch::read(&mut BufReader::new(std::fs::File::open(path)?), engine.store())?)
             })
             .await;
         }
