@@ -1,6 +1,6 @@
 //! Every way in which the engine can fail. Each message says where, and what to do.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use datafusion::arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
@@ -54,7 +54,7 @@ pub enum Error {
     #[error("internal error: {0}")]
     Arrow(#[from] ArrowError),
     #[error("internal error: {0}")]
-    Plan(DataFusionError),
+    Plan(#[source] DataFusionError),
 }
 
 impl From<DataFusionError> for Error {
@@ -64,13 +64,17 @@ impl From<DataFusionError> for Error {
             DataFusionError::External(own)
                 if let Some(Self::TempFile { folder, source }) = own.downcast_ref() =>
             {
-                Self::TempFile {
-                    folder: folder.clone(),
-                    source: std::io::Error::new(source.kind(), source.to_string()),
-                }
+                Self::temp_file(folder, source)
             }
             _ => Self::Plan(error),
         }
+    }
+}
+
+impl Error {
+    /// From a cause that is only lent, as those inside DataFusion's errors are.
+    pub(crate) fn temp_file(folder: &Path, cause: &std::io::Error) -> Self {
+        Self::TempFile { folder: folder.to_owned(), source: std::io::Error::new(cause.kind(), cause.to_string()) }
     }
 }
 

@@ -9,7 +9,11 @@ use itertools::Itertools;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub struct Sandbox(TempDir);
+pub struct Sandbox {
+    folder: TempDir,
+    /// In blocks of 512 bytes.
+    largest_file: Option<usize>,
+}
 
 #[derive(Debug)]
 pub struct Run {
@@ -92,7 +96,7 @@ pub fn assert_mentions(text: impl ToString, parts: &[&str]) {
 
 impl Sandbox {
     pub fn with(files: &[(&str, &str)]) -> Self {
-        let sandbox = Self(tempfile::tempdir().unwrap());
+        let sandbox = Self { folder: tempfile::tempdir().unwrap(), largest_file: None };
         files.iter().for_each(|(name, text)| sandbox.write(name, text));
         sandbox
     }
@@ -116,8 +120,13 @@ impl Sandbox {
         (sandbox, names)
     }
 
+    /// The binary's writes past this size fail, as they would on a full disk.
+    pub fn with_room_for(self, bytes: usize) -> Self {
+        Self { largest_file: Some(bytes / 512), ..self }
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -158,14 +167,16 @@ impl Sandbox {
     }
 
     pub fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Run {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_converge"));
+        let limit = self.largest_file.map(|blocks| format!("trap '' XFSZ; ulimit -f {blocks};"));
+        let mut command = Command::new("sh");
+        command.args(["-c", &(limit.unwrap_or_default() + r#"exec "$0" "$@""#), env!("CARGO_BIN_EXE_converge")]);
         for (name, _) in
             std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CONVERGE_"))
         {
             command.env_remove(name);
         }
         command.env_remove("CLICOLOR_FORCE").envs(variables.iter().copied());
-        let output = command.args(arguments.split_whitespace()).current_dir(self.0.path()).output().unwrap();
+        let output = command.args(arguments.split_whitespace()).current_dir(self.folder.path()).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { status: output.status.code().unwrap(), stdout, stderr }
     }

@@ -1,13 +1,12 @@
 //! CSV that a spreadsheet opens safely, and that Converge reads back as the same table.
 
-use std::fs::File;
 use std::io::Write;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Failure, Sheet};
+use super::{Failure, Outlet, Sheet};
 use crate::Result;
 use crate::read::needs_formula_guard;
 use crate::table::{Cells, Column, Store};
@@ -16,7 +15,7 @@ use crate::values::{BaseType, DecimalMark};
 
 pub(super) fn write(
     sheet: &Sheet,
-    mut file: File,
+    file: &mut Outlet,
     store: &Arc<Store>,
     progress: impl Fn(usize),
 ) -> Result<(), Failure> {

@@ -2,6 +2,7 @@
 
 mod csv;
 mod folder;
+mod outlet;
 mod parquet;
 mod sheet;
 pub(crate) mod typed;
@@ -15,6 +16,7 @@ use rust_xlsxwriter::XlsxError;
 use serde::{Deserialize, Serialize};
 
 pub use folder::Folder;
+use outlet::Outlet;
 pub use sheet::{Field, Sheet};
 
 use crate::table::Row;
@@ -66,9 +68,7 @@ impl Failure {
     fn at(self, path: &Path) -> crate::Error {
         match self {
             Self::Engine(error) => error,
-            Self::Workbook(error) if !matches!(error, XlsxError::IoError(_)) => {
-                ExportError::NotForWorkbook(error.to_string()).into()
-            }
+            Self::Workbook(error) => ExportError::NotForWorkbook(error.to_string()).into(),
             other => ExportError::Unwritable { path: path.to_owned(), cause: other.to_string() }.into(),
         }
     }
@@ -93,13 +93,13 @@ impl Engine {
         let step = format!("Writing {}", path.file_name().unwrap_or_default().display());
         let progress = |rows: usize| self.report(&step, rows as u64, sheet.rows() as u64);
         progress(0);
-        let written = self.run(|| match format {
-            Format::Csv => csv::write(sheet, file, self.store(), progress),
-            Format::Parquet => parquet::write(sheet, file, self.store(), progress),
-            Format::Xlsx => workbook::write(std::slice::from_ref(sheet), file, self.store(), progress),
+        let written = self.write_file(file, path, |out| match format {
+            Format::Csv => csv::write(sheet, out, self.store(), progress),
+            Format::Parquet => parquet::write(sheet, out, self.store(), progress),
+            Format::Xlsx => workbook::write(std::slice::from_ref(sheet), out, self.store(), progress),
         });
         progress(sheet.rows());
-        written.map_err(|failure| failure.at(path))
+        written
     }
 
     /// Writes sheets as the pages of one workbook.
@@ -108,7 +108,22 @@ impl Engine {
     }
 
     pub fn write_workbook(&self, sheets: &[Sheet], file: File, path: &Path) -> Result<()> {
-        self.run(|| workbook::write(sheets, file, self.store(), |_| {})).map_err(|failure| failure.at(path))
+        self.write_file(file, path, |out| workbook::write(sheets, out, self.store(), |_| {}))
+    }
+
+    fn write_file(
+        &self,
+        file: File,
+        path: &Path,
+        write: impl FnOnce(&mut Outlet) -> Result<(), Failure> + Send,
+    ) -> Result<()> {
+        let mut out = Outlet::new(file);
+        match (self.run(|| write(&mut out)), out.failure) {
+            (_, Some(error)) => Err(Failure::Io(error).at(path)),
+            // A workbook's rows wait in a temporary file.
+            (Err(Failure::Workbook(XlsxError::IoError(error))), None) => Err(self.store().failure(error)),
+            (written, None) => written.map_err(|failure| failure.at(path)),
+        }
     }
 }
 

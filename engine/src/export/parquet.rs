@@ -20,7 +20,7 @@ use rayon::prelude::*;
 
 use super::sheet::Content;
 use super::typed::{convert, data_type};
-use super::{Failure, Field, Sheet};
+use super::{Failure, Field, Outlet, Sheet};
 use crate::table::{Cells, NO_ROW, Row, Store};
 
 /// Rows in a row group, all of which is in memory while it is written.
@@ -28,7 +28,7 @@ const GROUP_ROWS: usize = 1 << 19;
 
 pub(super) fn write(
     sheet: &Sheet,
-    file: File,
+    file: &mut Outlet,
     store: &Arc<Store>,
     progress: impl Fn(usize),
 ) -> Result<(), Failure> {

@@ -1,6 +1,5 @@
 //! An Excel workbook in which text is never a formula, and no digit is rounded away.
 
-use std::fs::File;
 use std::sync::Arc;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
@@ -8,7 +7,7 @@ use itertools::Itertools;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::sheet::Content;
-use super::{Failure, Sheet};
+use super::{Failure, Outlet, Sheet};
 use crate::table::{Cells, Column, Store};
 use crate::values::BaseType;
 use crate::values::number::Plain;
@@ -23,7 +22,7 @@ const LAST_BAD_YEAR: i32 = 1900;
 /// The pages of a workbook that has several are named after their sheets.
 pub(super) fn write(
     sheets: &[Sheet],
-    file: File,
+    file: &mut Outlet,
     store: &Arc<Store>,
     progress: impl Fn(usize),
 ) -> Result<(), Failure> {

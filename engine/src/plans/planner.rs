@@ -1,6 +1,6 @@
 //! Runs plans over key tables, within the memory limit.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::arrow::array::{AsArray, RecordBatch};
@@ -30,6 +30,7 @@ pub struct Planner {
     environment: Arc<RuntimeEnv>,
     memory: usize,
     threads: usize,
+    temp_dir: PathBuf,
     /// Held by a plan that needs most of the memory, so that two of them do not starve each other.
     large_plan: Mutex<()>,
 }
@@ -57,7 +58,7 @@ impl Planner {
             })?;
         let runtime = runtime.map_err(|error| Error::Threads(error.to_string()))?;
         let runtime = Runtime { handle: runtime.handle().clone(), owned: Some(runtime) };
-        Ok(Self { runtime, environment, memory, threads, large_plan: Mutex::new(()) })
+        Ok(Self { runtime, environment, memory, threads, temp_dir: temp_dir.to_owned(), large_plan: Mutex::new(()) })
     }
 
     pub fn threads(&self) -> usize {
@@ -105,7 +106,13 @@ impl Planner {
             ]);
         let context = SessionContext::new_with_state(state.build());
         context.register_table(name, provider)?;
-        self.block_on(async { drain(context.sql(sql).await?.execute_stream().await?, each).await })
+        let done = self.block_on(async { drain(context.sql(sql).await?.execute_stream().await?, each).await });
+        done.map_err(|error| {
+            // The only files that such a plan touches are those that it spills to.
+            let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+            let spilling = causes.filter_map(|cause| cause.downcast_ref()).last();
+            spilling.map(|cause| Error::temp_file(&self.temp_dir, cause)).unwrap_or(error)
+        })
     }
 
     /// Hands `each` the rows that `Firsts` gives for these inputs.

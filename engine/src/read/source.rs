@@ -91,7 +91,12 @@ pub fn failure(job: Job, error: io::Error) -> Error {
 
 fn spool(job: Job, mut bytes: impl Read) -> Result<File> {
     let mut file = job.engine.store().temp_file()?;
-    io::copy(&mut bytes, &mut file).map_err(|error| failure(job, error))?;
+    io::copy(&mut bytes, &mut file).map_err(|error| match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+            job.engine.store().failure(error)
+        }
+        _ => failure(job, error),
+    })?;
     Ok(file)
 }
 

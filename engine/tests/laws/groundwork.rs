@@ -1,12 +1,13 @@
 //! Law 1 again: a merge that goes on from an earlier one's groundwork equals a rebuild.
 
 use std::fs;
+use std::sync::Arc;
 
 use converge_engine::export::Sheet;
-use converge_engine::master::Recipe;
+use converge_engine::master::{Mapping, MappingKind, Recipe};
 use converge_engine::merge::{Alternatives, Choices, Groundwork, JoinChoice, Merge, Plan};
 use converge_engine::profile::Dataset;
-use converge_engine::{Engine, Resources, Settings};
+use converge_engine::{Engine, Recall, Resources, Settings};
 use itertools::Itertools;
 use proptest::prelude::*;
 use rand::Rng;
@@ -76,6 +77,38 @@ proptest! {
             for (ours, theirs) in everything(&engine, &extended).iter().zip_eq(everything(&engine, &rebuilt)) {
                 prop_assert_eq!(ours, &theirs, "after {} datasets", number + 1);
             }
+        }
+    }
+
+    #[test]
+    fn recalled_steps_give_what_fresh_ones_do(seed: u64, rule in rules(), segment_rows in 7..70_usize) {
+        let resources = Resources { threads: Some(1), segment_rows, ..Resources::default() };
+        let engines = [(); 2].map(|()| Engine::new(&resources).unwrap());
+        let recall = Arc::new(Recall::new(1 << 30));
+        engines[0].store().recall_in(&recall);
+        let (mut rng, folder) = (seeded_rng(seed), tempfile::tempdir().unwrap());
+        let paths = ["alpha.csv", "beta.csv", "gamma.csv"].map(|name| folder.path().join(name));
+        paths.iter().for_each(|path| fs::write(path, feed(&mut rng)).unwrap());
+        let datasets = engines.each_ref().map(|engine| {
+            paths.each_ref().map(|path| engine.dataset(path, &Default::default(), &Settings::default()).unwrap())
+        });
+        let named = Choices { join: JoinChoice::Named(vec!["TradeId".to_owned()]), ..Choices::default() };
+        let (mut choices, mut recipe) = (vec![named; 3], Recipe::default());
+        for _ in 0..6 {
+            let [recalled, fresh] = [0, 1].map(|side| {
+                let steps = datasets[side].iter().cloned().zip(choices.iter().cloned().map(Plan::Choose)).collect();
+                engines[side].build(&Groundwork::default(), steps, recipe.clone(), Alternatives::default()).unwrap()
+            });
+            prop_assert_eq!(everything(&engines[0], &recalled), everything(&engines[1], &fresh));
+            prop_assert_eq!(&recalled.recipe, &fresh.recipe);
+
+            recipe = fresh.recipe;
+            recipe.priority.shuffle(&mut rng);
+            recipe.attributes.iter_mut().filter(|_| rng.random_bool(0.3)).for_each(|it| it.survivorship = rule.clone());
+            let dataset = rng.random_range(0..3);
+            let column = recipe.datasets[dataset].columns[rng.random_range(1..4)].id.clone();
+            let skipped = rng.random_bool(0.7).then(|| Mapping::to(MappingKind::Skip, []));
+            choices[dataset].columns.entry(column).or_default().mapping = skipped;
         }
     }
 }
