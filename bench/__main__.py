@@ -20,6 +20,7 @@ PARTS = {
     "server": "The API",
     "browser": "The web app",
     "growth": "Appending datasets",
+    "cluster": "A scheduler and two executors",
 }
 
 

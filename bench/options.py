@@ -56,7 +56,7 @@ def parse_options(description: str, parts: Sequence[str]) -> Options:
         default=[2000, 50_000, 1_000_000],
         metavar="N",
         help="sizes of the first feed (default: 2000 50000 1000000). The parts shapes, scale, "
-        "browser and checks go by the largest",
+        "browser, checks and cluster go by the largest",
     )
     parser.add_argument(
         "--feeds",
@@ -96,10 +96,11 @@ def parse_options(description: str, parts: Sequence[str]) -> Options:
         nargs="+",
         action="extend",
         metavar="PART",
-        help=f"time only these, of {', '.join(parts)} (default: all)",
+        help=f"time only these, of {', '.join(parts)} (default: all but cluster, "
+        "which takes a build of its own)",
     )
     options = parser.parse_args()
     if options.binary is None:
         parser.error("give --binary, or run scripts/bench to have one built")
-    options.only = options.only or list(parts)
+    options.only = options.only or [part for part in parts if part != "cluster"]
     return Options(**vars(options))

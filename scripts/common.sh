@@ -18,10 +18,10 @@ require() {
     fi
 }
 
-# build_converge dev|release: builds the binary and sets $binary to its path.
+# build_converge dev|release [CARGO_FLAG...]: builds the binary and sets $binary to its path.
 build_converge() {
     require cargo "Rust"
-    (cd "$root" && cargo build --locked --package converge --profile "$1")
+    (cd "$root" && cargo build --locked --package converge --profile "$@")
     # Cargo keeps the dev profile's output under "debug".
     # shellcheck disable=SC2034  # read by the calling script
     binary=$CARGO_TARGET_DIR/${1/dev/debug}/converge
@@ -49,10 +49,10 @@ use_venv() {
     PATH=$venv/bin:$PATH
 }
 
-# use_conda_program PROGRAM PACKAGE PREFIX: puts PROGRAM on the PATH, installing conda-forge's
-# PACKAGE into PREFIX if there is none.
+# use_conda_program PROGRAM PACKAGE PREFIX [TRIAL_ARGUMENT]: puts PROGRAM on the PATH, installing
+# conda-forge's PACKAGE into PREFIX if there is none.
 use_conda_program() {
-    local program=$1 package=$2 prefix=$3 tool
+    local program=$1 package=$2 prefix=$3 trial=${4:---version} tool
     command -v "$program" >/dev/null && return
     mkdir -p "$(dirname "$prefix")"
     (
@@ -69,7 +69,7 @@ use_conda_program() {
             use_venv rattler "$root/scripts/requirements-rattler.txt"
             python "$root/scripts/conda_install.py" "$package" "$prefix"
         fi
-        "$prefix/bin/$program" --version >/dev/null
+        "$prefix/bin/$program" "$trial" >/dev/null
         printf %s "$package" >"$prefix.installed"
     ) 9>"$prefix.lock"
     # Last, so that the other programs in the prefix shadow none of the user's.
@@ -91,6 +91,11 @@ install_debian_packages() {
 # The prefix, marker and lock are those of server/src/store/install.rs, so both use one copy.
 use_mongod() {
     use_conda_program mongod mongodb=8.0 "$cache/mongodb"
+}
+
+# use_seaweedfs: puts weed, which has an S3 server, on the PATH.
+use_seaweedfs() {
+    use_conda_program weed seaweedfs=4 "$cache/seaweedfs" version
 }
 
 # use_postgres: puts initdb, postgres and psql on the PATH.

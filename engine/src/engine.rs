@@ -42,7 +42,7 @@ impl Engine {
         let workers = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Self {
             workers: Arc::new(workers.map_err(|error| Error::Threads(error.to_string()))?),
-            planner: Arc::new(Planner::new(third, threads, &temp_dir)?),
+            planner: Arc::new(Planner::new(third, threads, &temp_dir, resources.cluster.as_ref())?),
             store: Store::new(third, resources.segment_rows, temp_dir),
             observer: None,
             cancelled: Arc::default(),

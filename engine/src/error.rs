@@ -51,6 +51,8 @@ pub enum Error {
     TempFile { folder: PathBuf, source: std::io::Error },
     #[error("cannot start the worker threads: {0}. Ask for fewer --threads")]
     Threads(String),
+    #[error("the cluster cannot do the work: {0}")]
+    Cluster(String),
     #[error("internal error: {0}")]
     Arrow(#[from] ArrowError),
     #[error("internal error: {0}")]
@@ -74,7 +76,10 @@ impl From<DataFusionError> for Error {
 impl Error {
     /// From a cause that is only lent, as those inside DataFusion's errors are.
     pub(crate) fn temp_file(folder: &Path, cause: &std::io::Error) -> Self {
-        Self::TempFile { folder: folder.to_owned(), source: std::io::Error::new(cause.kind(), cause.to_string()) }
+        Self::TempFile {
+            folder: folder.to_owned(),
+            source: std::io::Error::new(cause.kind(), cause.to_string()),
+        }
     }
 }
 
@@ -82,4 +87,9 @@ impl From<Error> for DataFusionError {
     fn from(error: Error) -> Self {
         Self::External(error.into())
     }
+}
+
+pub fn is_disk_full(error: &std::io::Error) -> bool {
+    use std::io::ErrorKind::*;
+    matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge)
 }

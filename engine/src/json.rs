@@ -5,6 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::objects::Location;
+
 pub enum Fault {
     Unreadable(String),
     /// It has this format version, and not the wanted one.
@@ -29,7 +31,8 @@ pub fn load<T: DeserializeOwned>(path: &Path, version: u32) -> Result<T, Fault> 
         format_version: u32,
     }
     let unreadable = |cause: &dyn std::fmt::Display| Fault::Unreadable(cause.to_string());
-    let file = std::fs::File::open(path).map_err(|error| unreadable(&error))?;
+    let file =
+        Location::of(path).and_then(|it| it.open(tempfile::tempfile)).map_err(|error| unreadable(&error))?;
     let text = std::io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(file))
         .map_err(|error| unreadable(&error))?;
     let text = text.trim_start_matches('\u{feff}');

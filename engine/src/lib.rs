@@ -5,6 +5,8 @@
 
 pub mod browse;
 pub mod checks;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 pub mod compare;
 pub mod convert;
 pub mod edits;
@@ -16,6 +18,7 @@ pub mod json;
 pub mod master;
 pub mod merge;
 pub mod names;
+pub mod objects;
 mod plans;
 pub mod profile;
 mod progress;
@@ -32,11 +35,11 @@ pub mod versions;
 pub mod wording;
 
 pub use engine::Engine;
-pub use error::{Error, Result};
+pub use error::{Error, Result, is_disk_full};
 pub use progress::Progress;
 pub use propose::{Evidence, Example};
 pub use recall::Recall;
-pub use settings::{Resources, Settings};
+pub use settings::{ClusterSettings, Resources, Settings};
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

@@ -90,7 +90,7 @@ pub(crate) fn reaches(part: u64, whole: u64, percent: f64) -> bool {
 /// What the engine may use. None of it changes a result.
 #[derive(Clone, Debug)]
 pub struct Resources {
-    /// Bytes for tables and plans, beyond which they move to disk. By default, half the machine's memory.
+    /// Bytes, beyond which tables and work move to disk. By default, half the machine's memory.
     pub memory_limit: Option<u64>,
     /// By default, one per core.
     pub threads: Option<usize>,
@@ -98,10 +98,22 @@ pub struct Resources {
     pub temp_dir: Option<PathBuf>,
     /// Rows that are worked on, and spilled, together.
     pub segment_rows: usize,
+    pub cluster: Option<ClusterSettings>,
+}
+
+/// Where large work is sent.
+#[derive(Clone, Debug)]
+pub struct ClusterSettings {
+    /// As in `http://host:50050`.
+    pub scheduler: String,
+    /// An `s3://` or `file://` folder, through which tables pass to the executors and back.
+    pub exchange: String,
+    /// A plan over fewer rows stays on this machine, and so does a file of under 100 bytes for each of them.
+    pub least_rows: usize,
 }
 
 impl Default for Resources {
     fn default() -> Self {
-        Self { memory_limit: None, threads: None, temp_dir: None, segment_rows: 1 << 16 }
+        Self { memory_limit: None, threads: None, temp_dir: None, segment_rows: 1 << 16, cluster: None }
     }
 }

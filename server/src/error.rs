@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use converge_engine::edits::EditError;
 use converge_engine::export::ExportError;
+use converge_engine::is_disk_full;
 use converge_engine::master::RecipeError;
 use converge_engine::read::Cause;
 use serde::{Deserialize, Serialize};
@@ -41,7 +42,7 @@ pub enum Code {
     SourceFailed,
     /// The job was cancelled.
     Cancelled,
-    /// MongoDB cannot be reached. Try again.
+    /// MongoDB or the place of the files cannot be reached. Try again.
     Unavailable,
     /// A fault in the server. Its log has the cause.
     Internal,
@@ -77,6 +78,12 @@ impl Error {
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!(%cause, "internal error");
         Code::Internal.because("The server failed. Its log has the cause")
+    }
+
+    fn disk_full(cause: impl Display) -> Self {
+        tracing::error!(%cause, "the disk is full");
+        Code::LimitExceeded
+            .because("The server's disk is full, so nothing was changed. Try again once it has room")
     }
 
     pub fn into_server_error(self) -> async_graphql::ServerError {
@@ -121,6 +128,16 @@ impl From<converge_engine::Error> for Error {
             Limit { .. } | OutOfMemory | Export(ExportError::NotForWorkbook(_)) => Code::LimitExceeded,
             Sql(_) => Code::BadSql,
             Cancelled => Code::Cancelled,
+            Cluster(cause) => {
+                tracing::warn!(cause, "the cluster failed");
+                return Code::SourceFailed
+                    .because("The cluster could not do the work, and nothing has changed. Try again");
+            }
+            Export(ExportError::Unwritable { cause, .. }) | TempFile { source: cause, .. }
+                if is_disk_full(cause) =>
+            {
+                return Self::disk_full(error);
+            }
             Export(_) | TempFile { .. } | Threads(_) | Arrow(_) | Plan(_) => return Self::internal(error),
         };
         code.because(in_api_words(&error.to_string()))
@@ -129,7 +146,7 @@ impl From<converge_engine::Error> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::internal(error)
+        if is_disk_full(&error) { Self::disk_full(error) } else { Self::internal(error) }
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Config {
     pub address: SocketAddr,
     pub mongodb: Option<String>,
     pub mongod: Option<PathBuf>,
+    pub files: Option<String>,
     pub guard: Guard,
     pub policy: Policy,
     pub secret_key_file: Option<PathBuf>,
@@ -80,16 +81,14 @@ pub async fn serve(config: Config, announce: impl FnOnce(SocketAddr)) -> Result<
         ..config.resources.clone()
     }
     .halved();
-    let engines = (Engine::new(&resources)?, Engine::new(&resources)?);
-    let (options, mut mongod) = match &config.mongodb {
-        Some(url) => (Store::options(url).await?, None),
-        None => Mongod::start(&folder, config.mongod.as_deref())
-            .await
-            .map(|mongod| (mongod.options(), Some(mongod)))?,
-    };
+    // Readers do only small work, which no cluster would speed up.
+    let engines = (Engine::new(&resources)?, Engine::new(&Resources { cluster: None, ..resources })?);
+    let place = config.files.as_deref().map(Store::place).transpose()?;
+    let (options, mut mongod) =
+        Mongod::unless(config.mongodb.as_deref(), &folder, config.mongod.as_deref()).await?;
     let running = async {
         let metrics = Arc::new(Metrics::default());
-        let store = Store::open(options, folder, Arc::clone(&metrics)).await?;
+        let store = Store::open(options, place, folder, Arc::clone(&metrics)).await?;
         let app = Arc::new(App::new(store, config.policy, checking, metrics, engines.0, engines.1));
         announce(listener.local_addr()?);
         run(app, listener, config.guard, config.collect_every, asked_to_stop).await;

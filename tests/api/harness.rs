@@ -15,6 +15,8 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
+use crate::binary::{self, with_room, without_settings};
+
 /// Selects a job's outcome, once it has one.
 pub const FINISHED: &str = "finished(timeout: 120) { id state version error { code message } }";
 
@@ -22,19 +24,8 @@ pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
 });
 
-/// The binary, with none of the developer's own settings.
 pub fn converge() -> Command {
-    without_settings(Command::new(env!("CARGO_BIN_EXE_converge")))
-}
-
-fn without_settings(mut command: Command) -> Command {
-    for (name, _) in std::env::vars_os() {
-        let upper = name.to_string_lossy().to_uppercase();
-        if upper.starts_with("CONVERGE_") || upper.ends_with("_PROXY") {
-            command.env_remove(name);
-        }
-    }
-    command
+    with_room(None)
 }
 
 pub fn repository() -> PathBuf {
@@ -46,14 +37,28 @@ pub struct Server {
     client: Client,
     process: Option<Child>,
     flags: Vec<String>,
+    variables: Vec<(String, String)>,
+    /// From its next start, no file of its own can be larger.
+    pub room: Option<usize>,
     folder: TempDir,
 }
 
 impl Server {
     pub fn start(flags: &[&str]) -> Self {
+        Self::start_with(flags, &[])
+    }
+
+    pub fn start_with(flags: &[&str], variables: &[(&str, &str)]) -> Self {
         let flags = flags.iter().map(|&flag| flag.to_owned()).collect();
-        let mut server =
-            Self { client: Client::new(""), process: None, flags, folder: TempDir::new().unwrap() };
+        let variables = variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+        let mut server = Self {
+            client: Client::new(""),
+            process: None,
+            flags,
+            variables,
+            room: None,
+            folder: TempDir::new().unwrap(),
+        };
         server.restart();
         server
     }
@@ -71,7 +76,8 @@ impl Server {
     pub fn restart(&mut self) {
         self.stop();
         let log = File::options().create(true).append(true).open(self.folder.path().join("log")).unwrap();
-        let mut command = converge();
+        let mut command = with_room(self.room);
+        command.envs(self.variables.iter().cloned());
         command.args(["serve", "--port", "0", "--json", "--data"]).arg(self.data()).args(&self.flags);
         let process = self.process.insert(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap());
         let url = announced(process).unwrap_or_else(|| panic!("it did not start:\n{}", self.log()));
@@ -139,7 +145,7 @@ pub fn shared() -> &'static Client {
     static SHARED: LazyLock<(Client, Child)> = LazyLock::new(|| {
         let folder = TempDir::new().unwrap().keep();
         let mut shell = without_settings(Command::new("sh"));
-        shell.args(["-c", KEEPER, env!("CARGO_BIN_EXE_converge")]).arg(&folder);
+        shell.args(["-c", KEEPER, binary::PATH]).arg(&folder);
         let mut keeper =
             shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = announced(&mut keeper).unwrap_or_else(|| {

@@ -4,6 +4,8 @@
 
 mod adoption;
 mod attributes;
+#[path = "../binary.rs"]
+mod binary;
 mod changes;
 mod checks;
 mod choices;

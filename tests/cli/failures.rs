@@ -40,14 +40,19 @@ fn a_failure_while_writing_publishes_nothing() {
 
 #[test]
 fn a_full_disk_is_named_and_nothing_is_left_on_it() {
-    let sandbox = Sandbox::with(&[("a.csv", &trades(0..9_000)), ("b.csv", &trades(5_000..200_000)), ("tmp/kept", "")]);
+    let sandbox =
+        Sandbox::with(&[("a.csv", &trades(0..9_000)), ("b.csv", &trades(5_000..200_000)), ("tmp/kept", "")]);
     sandbox.merge("a.csv --format parquet");
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::copy(&mut std::fs::File::open(sandbox.path("out/master.parquet")).unwrap(), &mut packed).unwrap();
+    std::io::copy(&mut std::fs::File::open(sandbox.path("out/master.parquet")).unwrap(), &mut packed)
+        .unwrap();
     sandbox.write("packed.gz", packed.finish().unwrap());
     let sandbox = sandbox.with_room_for(40_000);
     for format in ["csv", "parquet"] {
-        sandbox.assert_refused(&format!("merge a.csv --format {format} --out new"), &["cannot write new/", ": File too large"]);
+        sandbox.assert_refused(
+            &format!("merge a.csv --format {format} --out new"),
+            &["cannot write new/", ": File too large"],
+        );
     }
     for command in [
         "merge a.csv --format xlsx --out new",
@@ -56,7 +61,8 @@ fn a_full_disk_is_named_and_nothing_is_left_on_it() {
         "reconcile a.csv b.csv --memory-limit 8MB",
         "profile packed.gz",
     ] {
-        sandbox.assert_refused(&format!("{command} --temp-dir tmp"), &["temporary file in tmp", "--temp-dir"]);
+        sandbox
+            .assert_refused(&format!("{command} --temp-dir tmp"), &["temporary file in tmp", "--temp-dir"]);
     }
 }
 

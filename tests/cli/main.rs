@@ -1,6 +1,8 @@
 //! Runs the `converge` binary on files, as a user does.
 #![allow(clippy::unwrap_used)]
 
+#[path = "../binary.rs"]
+mod binary;
 mod checks;
 mod compare;
 mod edit_cycles;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -11,8 +10,7 @@ use tempfile::TempDir;
 
 pub struct Sandbox {
     folder: TempDir,
-    /// In blocks of 512 bytes.
-    largest_file: Option<usize>,
+    room: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -96,7 +94,7 @@ pub fn assert_mentions(text: impl ToString, parts: &[&str]) {
 
 impl Sandbox {
     pub fn with(files: &[(&str, &str)]) -> Self {
-        let sandbox = Self { folder: tempfile::tempdir().unwrap(), largest_file: None };
+        let sandbox = Self { folder: tempfile::tempdir().unwrap(), room: None };
         files.iter().for_each(|(name, text)| sandbox.write(name, text));
         sandbox
     }
@@ -120,9 +118,8 @@ impl Sandbox {
         (sandbox, names)
     }
 
-    /// The binary's writes past this size fail, as they would on a full disk.
     pub fn with_room_for(self, bytes: usize) -> Self {
-        Self { largest_file: Some(bytes / 512), ..self }
+        Self { room: Some(bytes), ..self }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -167,16 +164,10 @@ impl Sandbox {
     }
 
     pub fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Run {
-        let limit = self.largest_file.map(|blocks| format!("trap '' XFSZ; ulimit -f {blocks};"));
-        let mut command = Command::new("sh");
-        command.args(["-c", &(limit.unwrap_or_default() + r#"exec "$0" "$@""#), env!("CARGO_BIN_EXE_converge")]);
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CONVERGE_"))
-        {
-            command.env_remove(name);
-        }
+        let mut command = crate::binary::with_room(self.room);
         command.env_remove("CLICOLOR_FORCE").envs(variables.iter().copied());
-        let output = command.args(arguments.split_whitespace()).current_dir(self.folder.path()).output().unwrap();
+        let output =
+            command.args(arguments.split_whitespace()).current_dir(self.folder.path()).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { status: output.status.code().unwrap(), stdout, stderr }
     }

@@ -1,19 +1,23 @@
 //! An output folder that gets all of its files or none.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use tempfile::TempDir;
 
 use super::ExportError;
-use crate::{Error, Result};
+use crate::objects::{Location, Place, Upload};
+use crate::{Engine, Error, Result};
 
-/// Files are written beside their final place, and moved there by `publish`.
-/// Dropping the folder before that removes them, and the folder too if it was made for them.
+/// Files are written beside their final place, or in the temporary folder if that is on S3, and moved there
+/// by `publish`. Dropping the folder before that removes them, and the folder too if it was made for them.
 pub struct Folder {
+    /// As the user named it.
     path: PathBuf,
+    location: Location,
     inputs: Vec<PathBuf>,
     names: Mutex<Vec<String>>,
     staging: TempDir,
@@ -32,33 +36,37 @@ impl Drop for Made {
 
 impl Folder {
     /// `inputs` are files that must never be replaced or removed.
-    pub fn stage(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
-        let unwritable = |error: std::io::Error| ExportError::Unwritable {
-            path: path.to_owned(),
-            cause: error.to_string(),
+    pub fn stage(engine: &Engine, path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        let unwritable = |cause| ExportError::Unwritable { path: path.to_owned(), cause };
+        let (location, mut made) = (Location::of(path).map_err(unwritable)?, Made(Vec::new()));
+        let staging_in = |folder: &Path| {
+            let private = Permissions::from_mode(0o700);
+            tempfile::Builder::new().prefix(".converge-staging-").permissions(private).tempdir_in(folder)
         };
-        let made = Made(
-            path.ancestors()
-                .take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists())
-                .map(Path::to_owned)
-                .collect(),
-        );
-        fs::create_dir_all(path).map_err(unwritable)?;
-        let staging =
-            tempfile::Builder::new().prefix(".converge-staging-").tempdir_in(path).map_err(unwritable)?;
-        let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        Ok(Self { path: path.to_owned(), inputs, names: Mutex::default(), staging, made })
+        let staging = match &location {
+            Location::Local(path) => {
+                let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+                made.0.extend(path.ancestors().take_while(is_new).map(Path::to_owned));
+                fs::create_dir_all(path).and_then(|()| staging_in(path)).map_err(unwritable)?
+            }
+            Location::S3(place) => {
+                place.check_writable().map_err(unwritable)?;
+                staging_in(engine.store().temp_dir()).map_err(|error| engine.store().failure(error))?
+            }
+        };
+        let inputs = inputs.iter().filter_map(|input| identity(input)).collect();
+        Ok(Self { path: path.to_owned(), location, inputs, names: Mutex::default(), staging, made })
     }
 
     /// Stages the folder of one output file, and gives that file's name too.
-    pub fn stage_file<'a>(path: &'a Path, inputs: &[PathBuf]) -> Result<(Self, &'a str)> {
+    pub fn stage_file<'a>(engine: &Engine, path: &'a Path, inputs: &[PathBuf]) -> Result<(Self, &'a str)> {
         let name = path.file_name().and_then(|name| name.to_str());
         let name = name.ok_or_else(|| ExportError::Unwritable {
             path: path.to_owned(),
-            cause: "it is no file's name".to_owned(),
+            cause: io::Error::other("it is no file's name"),
         })?;
         let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok((Self::stage(parent, inputs)?, name))
+        Ok((Self::stage(engine, parent, inputs)?, name))
     }
 
     /// Whether a file of this name may be written here.
@@ -66,8 +74,8 @@ impl Folder {
         if self.is_input(name) {
             return Err(ExportError::ReplacesInput { path: self.path.join(name) }.into());
         }
-        if self.path.join(name).is_dir() {
-            return Err(self.failure(name, &"it is a folder"));
+        if matches!(&self.location, Location::Local(path) if path.join(name).is_dir()) {
+            return Err(self.failure(name, io::Error::other("it is a folder")));
         }
         Ok(())
     }
@@ -75,7 +83,7 @@ impl Folder {
     pub(super) fn create(&self, name: &str) -> Result<File> {
         self.check(name)?;
         self.names.lock().unwrap_or_else(PoisonError::into_inner).push(name.to_owned());
-        File::create(self.staging.path().join(name)).map_err(|error| self.failure(name, &error))
+        File::create(self.staging.path().join(name)).map_err(|error| self.failure(name, error))
     }
 
     pub fn path_of(&self, name: &str) -> PathBuf {
@@ -86,40 +94,68 @@ impl Folder {
     pub fn will_write(&self, path: &Path) -> bool {
         let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
-        folder.canonicalize().ok() == self.path.canonicalize().ok()
-            && names.iter().any(|name| path.ends_with(name))
+        identity(folder) == identity(&self.path) && names.iter().any(|name| path.ends_with(name))
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.create(name)?.write_all(bytes).map_err(|error| self.failure(name, &error))
+        self.create(name)?.write_all(bytes).map_err(|error| self.failure(name, error))
     }
 
     /// Moves the files into place. If `owner` names the command, the files that its last run wrote
     /// here and this one did not are removed, so that no old details stand beside a new master.
     pub fn publish(mut self, owner: Option<&str>) -> Result<()> {
         let names = std::mem::take(self.names.get_mut().unwrap_or_else(PoisonError::into_inner));
-        for name in &names {
-            fs::rename(self.staging.path().join(name), self.path.join(name))
-                .map_err(|error| self.failure(name, &error))?;
-        }
+        match &self.location {
+            Location::Local(path) => names.iter().try_for_each(|name| {
+                fs::rename(self.staging.path().join(name), path.join(name))
+                    .map_err(|error| self.failure(name, error))
+            }),
+            Location::S3(place) => self.upload(place, &names),
+        }?;
         self.made.0.clear();
         let Some(list) = owner.map(|owner| format!(".converge-{owner}")) else { return Ok(()) };
-        let earlier = fs::read_to_string(self.path.join(&list)).unwrap_or_default();
+        let earlier = Location::of(&self.path.join(&list)).and_then(|list| list.open(tempfile::tempfile));
+        let earlier = earlier.and_then(io::read_to_string).unwrap_or_default();
         let is_bare = |name: &str| Path::new(name).file_name().is_some_and(|bare| bare == name);
         for name in earlier
             .lines()
             .filter(|&name| is_bare(name) && !names.iter().any(|new| new == name) && !self.is_input(name))
         {
-            let _ = fs::remove_file(self.path.join(name));
+            let _ = match &self.location {
+                Location::Local(path) => fs::remove_file(path.join(name)),
+                Location::S3(place) => place.child(name).and_then(|stale| stale.delete()),
+            };
         }
-        fs::write(self.path.join(&list), names.join("\n")).map_err(|error| self.failure(&list, &error))
+        self.write(&list, names.join("\n").as_bytes())?;
+        self.publish(None)
+    }
+
+    /// S3 cannot rename, so every file is sent before the first is made to appear.
+    fn upload(&self, place: &Place, names: &[String]) -> Result<()> {
+        let send = |name: &String| {
+            let sent =
+                File::open(self.staging.path().join(name)).and_then(|file| place.child(name)?.send(&file));
+            sent.map_err(|error| self.failure(name, error))
+        };
+        let sent: Vec<Upload> = names.iter().map(send).collect::<Result<_>>()?;
+        let complete =
+            |(upload, name): (Upload, &String)| upload.complete().map_err(|error| self.failure(name, error));
+        sent.into_iter().zip(names).try_for_each(complete)
     }
 
     fn is_input(&self, name: &str) -> bool {
-        self.path.join(name).canonicalize().is_ok_and(|path| self.inputs.contains(&path))
+        identity(&self.path.join(name)).is_some_and(|path| self.inputs.contains(&path))
     }
 
-    fn failure(&self, name: &str, cause: &dyn std::fmt::Display) -> Error {
-        ExportError::Unwritable { path: self.path.join(name), cause: cause.to_string() }.into()
+    fn failure(&self, name: &str, cause: io::Error) -> Error {
+        ExportError::Unwritable { path: self.path.join(name), cause }.into()
+    }
+}
+
+/// The same for every way to name one file.
+fn identity(path: &Path) -> Option<PathBuf> {
+    match Location::of(path).ok()? {
+        Location::Local(path) => path.canonicalize().ok(),
+        Location::S3(place) => Some(place.url().into()),
     }
 }

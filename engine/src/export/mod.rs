@@ -44,7 +44,7 @@ impl Format {
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
     #[error("cannot write {}: {cause}", path.display())]
-    Unwritable { path: PathBuf, cause: String },
+    Unwritable { path: PathBuf, cause: std::io::Error },
     #[error("writing {} would replace an input file. Choose another place for the output", path.display())]
     ReplacesInput { path: PathBuf },
     #[error("the table does not fit a workbook ({}). Write it as CSV or Parquet", .0.trim_end_matches('.'))]
@@ -66,10 +66,12 @@ enum Failure {
 
 impl Failure {
     fn at(self, path: &Path) -> crate::Error {
+        let unwritable = |cause| ExportError::Unwritable { path: path.to_owned(), cause }.into();
         match self {
             Self::Engine(error) => error,
             Self::Workbook(error) => ExportError::NotForWorkbook(error.to_string()).into(),
-            other => ExportError::Unwritable { path: path.to_owned(), cause: other.to_string() }.into(),
+            Self::Io(cause) => unwritable(cause),
+            Self::Parquet(cause) => unwritable(std::io::Error::other(cause)),
         }
     }
 }

@@ -32,7 +32,7 @@ impl Planner {
     pub fn dependency(&self, determinant: &Keys, dependent: &Keys) -> Result<Dependency> {
         let table = KeyTable::new(&[("determinant", determinant), ("dependent", dependent)]);
         let mut found = Dependency::default();
-        self.run(DEPENDENCY, ("cells", table), |batch| {
+        self.query(DEPENDENCY, table, |batch| {
             let [compared, commonest] =
                 [0, 1].map(|column| batch.column(column).as_primitive::<Int64Type>().values());
             found.compared += compared.iter().sum::<i64>() as u64;

@@ -22,6 +22,7 @@ use datafusion::physical_plan::{
 use futures::{TryStreamExt, stream};
 use itertools::Itertools;
 
+use super::Plan;
 use crate::Result;
 use crate::table::{BUCKETS, Buckets, NO_ROW, Row, Store};
 
@@ -37,33 +38,36 @@ type Entry = [u64; 2];
 /// With one input, it gives each row that is not the first with its key, and `NO_ROW` for each with no key.
 /// With two, it gives each row of the second whose key a row of the first has.
 #[derive(Clone, Debug)]
-pub(super) struct Firsts {
-    /// Each with about how many rows it has.
-    inputs: Vec<(Arc<dyn ExecutionPlan>, usize)>,
+pub(crate) struct Firsts {
+    inputs: Vec<Plan>,
+    /// About how many rows a partition of each input has.
+    pub rows: Vec<usize>,
     store: Arc<Store>,
     properties: Arc<PlanProperties>,
 }
 
 impl Firsts {
-    /// The inputs have equally many partitions.
-    pub fn new(inputs: Vec<(Arc<dyn ExecutionPlan>, usize)>, store: &Arc<Store>) -> Result<Self> {
-        let partitions = inputs[0].0.output_partitioning().partition_count();
-        let by_key = |(input, rows): (Arc<dyn ExecutionPlan>, usize)| -> Result<_> {
+    /// Over scans with equally many partitions, and so many rows in all.
+    pub fn plan(scans: Vec<Plan>, rows: impl Iterator<Item = usize>, store: &Arc<Store>) -> Result<Plan> {
+        let partitions = scans[0].output_partitioning().partition_count();
+        let by_key = |scan: Plan| -> Result<Plan> {
             let hashed = Partitioning::Hash(vec![Arc::new(Column::new("key", 1))], partitions);
-            Ok((
-                if partitions > 1 { Arc::new(RepartitionExec::try_new(input, hashed)?) } else { input },
-                rows,
-            ))
+            Ok(if partitions > 1 { Arc::new(RepartitionExec::try_new(scan, hashed)?) } else { scan })
         };
+        let rows = rows.map(|rows| rows / partitions).collect();
+        Ok(Self::over(scans.into_iter().map(by_key).try_collect()?, rows, store))
+    }
+
+    /// Over inputs that are partitioned alike by key.
+    pub fn over(inputs: Vec<Plan>, rows: Vec<usize>, store: &Arc<Store>) -> Plan {
         let fields = ["position", "first"].map(|name| Field::new(name, DataType::UInt32, false));
         let properties = PlanProperties::new(
             EquivalenceProperties::new(Arc::new(Schema::new(Vec::from(fields)))),
-            Partitioning::UnknownPartitioning(partitions),
+            Partitioning::UnknownPartitioning(inputs[0].output_partitioning().partition_count()),
             EmissionType::Final,
             Boundedness::Bounded,
         );
-        let inputs = inputs.into_iter().map(by_key).try_collect()?;
-        Ok(Self { inputs, store: Arc::clone(store), properties: Arc::new(properties) })
+        Arc::new(Self { inputs, rows, store: Arc::clone(store), properties: Arc::new(properties) })
     }
 
     /// One partition of each input in buckets, and the rows with no key that belong in the result.
@@ -73,8 +77,8 @@ impl Firsts {
         context: Arc<TaskContext>,
     ) -> PlanResult<(Vec<Buckets<2>>, Vec<Row>)> {
         let (mut all, mut keyless, mut run) = (Vec::new(), Vec::new(), Vec::new());
-        for (input, rows) in &self.inputs {
-            let buckets = Buckets::new(&self.store, rows / self.properties.partitioning.partition_count());
+        for (input, &rows) in self.inputs.iter().zip(&self.rows) {
+            let buckets = Buckets::new(&self.store, rows);
             let mut batches = input.execute(partition, Arc::clone(&context))?;
             while let Some(batch) = batches.try_next().await? {
                 let rows = batch.column(0).as_primitive::<UInt32Type>().values();
@@ -143,7 +147,7 @@ impl ExecutionPlan for Firsts {
     }
 
     fn children(&self) -> Vec<&Arc<dyn ExecutionPlan>> {
-        self.inputs.iter().map(|input| &input.0).collect()
+        self.inputs.iter().collect()
     }
 
     fn apply_expressions(
@@ -157,8 +161,7 @@ impl ExecutionPlan for Firsts {
         self: Arc<Self>,
         children: Vec<Arc<dyn ExecutionPlan>>,
     ) -> PlanResult<Arc<dyn ExecutionPlan>> {
-        let inputs = children.into_iter().zip(self.inputs.iter().map(|input| input.1)).collect();
-        Ok(Arc::new(Self { inputs, ..(*self).clone() }))
+        Ok(Self::over(children, self.rows.clone(), &self.store))
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> PlanResult<SendableRecordBatchStream> {

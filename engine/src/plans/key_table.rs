@@ -5,19 +5,16 @@ use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, Decimal128Array, RecordBatch, UInt32Array};
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use datafusion::catalog::TableProvider;
-use datafusion::catalog::streaming::StreamingTable;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
 use datafusion::prelude::SessionConfig;
 use itertools::Itertools;
 
-use super::Keys;
 use super::keys::Prints;
+use super::{Keys, Plan};
 use crate::Result;
-use crate::table::Row;
+use crate::table::{Row, Store};
 
 /// The widest type that DataFusion groups as one primitive.
 const FINGERPRINT: DataType = DataType::Decimal128(38, 0);
@@ -25,9 +22,9 @@ const FINGERPRINT: DataType = DataType::Decimal128(38, 0);
 /// A table with the column `position` and one column per named key, which is 0 where a row has none.
 /// Fingerprints are made as the table is read.
 #[derive(Clone)]
-pub(super) struct KeyTable {
+pub(crate) struct KeyTable {
     keys: Arc<[Prints]>,
-    schema: SchemaRef,
+    pub schema: SchemaRef,
 }
 
 impl KeyTable {
@@ -42,29 +39,40 @@ impl KeyTable {
         self.keys[0].keys.rows()
     }
 
-    fn segment_rows(&self) -> usize {
-        self.keys[0].keys.store().segment_rows()
+    pub fn store(&self) -> &Arc<Store> {
+        self.keys[0].keys.store()
     }
 
-    pub fn provider(&self, config: &SessionConfig) -> Result<Arc<dyn TableProvider>> {
-        Ok(Arc::new(StreamingTable::try_new(Arc::clone(&self.schema), self.partitions(config))?))
-    }
-
-    pub fn scan(&self, config: &SessionConfig) -> Result<Arc<dyn ExecutionPlan>> {
-        let (schema, partitions) = (Arc::clone(&self.schema), self.partitions(config));
-        Ok(Arc::new(StreamingTableExec::try_new(schema, partitions, None, [], false, None)?))
-    }
-
-    fn partitions(&self, config: &SessionConfig) -> Vec<Arc<dyn PartitionStream>> {
+    pub fn scan(&self, config: &SessionConfig) -> Result<Plan> {
         let (partitions, batch_rows) = (config.target_partitions(), config.batch_size());
         let partition =
             |first| Arc::new(Partition { table: self.clone(), first, partitions, batch_rows }) as _;
-        (0..partitions).map(partition).collect()
+        let partitions = (0..partitions).map(partition).collect();
+        Ok(Arc::new(StreamingTableExec::try_new(
+            Arc::clone(&self.schema),
+            partitions,
+            None,
+            [],
+            false,
+            None,
+        )?))
+    }
+
+    /// The rows of one of so many partitions.
+    pub fn partition(
+        &self,
+        index: usize,
+        partitions: usize,
+        batch_rows: usize,
+    ) -> impl Iterator<Item = Result<RecordBatch>> + use<> {
+        let table = self.clone();
+        let segments = (index..self.rows().div_ceil(self.store().segment_rows())).step_by(partitions);
+        segments.map(move |segment| table.batches(segment, batch_rows)).flatten_ok()
     }
 
     /// Each batch owns its memory, because DataFusion counts a slice as large as its whole.
     fn batches(&self, segment: usize, batch_rows: usize) -> Result<Vec<RecordBatch>> {
-        let start = segment * self.segment_rows();
+        let start = segment * self.store().segment_rows();
         let keys: Vec<_> = self.keys.iter().map(|keys| keys.of(segment)).try_collect()?;
         let batch = |from: usize| {
             let to = keys[0].len().min(from + batch_rows);
@@ -101,10 +109,8 @@ impl PartitionStream for Partition {
     }
 
     fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
-        let (table, batch_rows) = (self.table.clone(), self.batch_rows);
-        let segments = (self.first..table.rows().div_ceil(table.segment_rows())).step_by(self.partitions);
-        let batches = segments.map(move |segment| table.batches(segment, batch_rows)).flatten_ok();
-        let batches = batches.map(|batch| Ok(batch?));
+        let batches =
+            self.table.partition(self.first, self.partitions, self.batch_rows).map(|batch| Ok(batch?));
         Box::pin(RecordBatchStreamAdapter::new(Arc::clone(self.schema()), futures::stream::iter(batches)))
     }
 }

@@ -4,13 +4,16 @@
 //! values, and they return row numbers.
 
 mod dependency;
-mod firsts;
+pub(crate) mod firsts;
 mod groups;
-mod key_table;
+pub(crate) mod key_table;
 mod keys;
 mod planner;
+mod scanned;
 
 pub use dependency::Dependency;
 pub use groups::Groups;
 pub use keys::Keys;
 pub use planner::Planner;
+
+pub(crate) type Plan = std::sync::Arc<dyn datafusion::physical_plan::ExecutionPlan>;

@@ -1,4 +1,4 @@
-//! Runs plans over key tables, within the memory limit.
+//! Runs plans over key tables: here, within the memory limit, or on a cluster.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,11 +13,14 @@ use datafusion::physical_plan::execute_stream;
 use datafusion::prelude::{SessionConfig, SessionContext};
 use futures::TryStreamExt;
 
-use super::Keys;
 use super::firsts::Firsts;
 use super::key_table::KeyTable;
+use super::scanned::Scanned;
+use super::{Keys, Plan};
+#[cfg(feature = "cluster")]
+use crate::cluster::Cluster;
 use crate::table::Row;
-use crate::{Error, Result};
+use crate::{ClusterSettings, Error, Result};
 
 /// What an aggregate holds per group, with room to spare: the keys, the figures and the hash table.
 const GROUP_BYTES: usize = 160;
@@ -33,6 +36,8 @@ pub struct Planner {
     temp_dir: PathBuf,
     /// Held by a plan that needs most of the memory, so that two of them do not starve each other.
     large_plan: Mutex<()>,
+    #[cfg(feature = "cluster")]
+    pub(crate) cluster: Option<Cluster>,
 }
 
 /// A runtime that may be dropped from asynchronous code, where Tokio's own would panic.
@@ -48,7 +53,15 @@ impl Drop for Runtime {
 }
 
 impl Planner {
-    pub fn new(memory: usize, threads: usize, temp_dir: &Path) -> Result<Self> {
+    pub fn new(
+        memory: usize,
+        threads: usize,
+        temp_dir: &Path,
+        cluster: Option<&ClusterSettings>,
+    ) -> Result<Self> {
+        if cluster.is_some() && !cfg!(feature = "cluster") {
+            return Err(Error::Cluster("this Converge was built without `--features cluster`".to_owned()));
+        }
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).build();
         let environment = RuntimeEnvBuilder::new().with_memory_pool(Arc::new(FairSpillPool::new(memory)));
         let environment =
@@ -58,7 +71,16 @@ impl Planner {
             })?;
         let runtime = runtime.map_err(|error| Error::Threads(error.to_string()))?;
         let runtime = Runtime { handle: runtime.handle().clone(), owned: Some(runtime) };
-        Ok(Self { runtime, environment, memory, threads, temp_dir: temp_dir.to_owned(), large_plan: Mutex::new(()) })
+        Ok(Self {
+            runtime,
+            environment,
+            memory,
+            threads,
+            temp_dir: temp_dir.to_owned(),
+            large_plan: Mutex::new(()),
+            #[cfg(feature = "cluster")]
+            cluster: cluster.map(Cluster::new).transpose()?,
+        })
     }
 
     pub fn threads(&self) -> usize {
@@ -84,50 +106,59 @@ impl Planner {
         config
     }
 
-    /// Hands each batch of the result to `each`, in no particular order.
-    pub(super) fn run(
-        &self,
-        sql: &str,
-        (name, table): (&str, KeyTable),
-        each: impl FnMut(&RecordBatch),
-    ) -> Result<()> {
-        let large = table.rows().saturating_mul(GROUP_BYTES) > self.memory / (2 * self.threads);
-        let _turn = large.then(|| self.large_plan.lock().unwrap_or_else(PoisonError::into_inner));
-        let config = self.config(table.rows());
-        let provider = table.provider(&config)?;
-        let state = SessionStateBuilder::new()
-            .with_config(config)
-            .with_runtime_env(Arc::clone(&self.environment))
-            .with_aggregate_functions(vec![
-                count::count_udaf(),
-                min_max::min_udaf(),
-                min_max::max_udaf(),
-                sum::sum_udaf(),
-            ]);
-        let context = SessionContext::new_with_state(state.build());
-        context.register_table(name, provider)?;
-        let done = self.block_on(async { drain(context.sql(sql).await?.execute_stream().await?, each).await });
-        done.map_err(|error| {
-            // The only files that such a plan touches are those that it spills to.
-            let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
-            let spilling = causes.filter_map(|cause| cause.downcast_ref()).last();
-            spilling.map(|cause| Error::temp_file(&self.temp_dir, cause)).unwrap_or(error)
-        })
+    /// Hands each batch of the result to `each`, in no particular order. The table is called `cells`.
+    pub(super) fn query(&self, sql: &str, table: KeyTable, each: impl FnMut(&RecordBatch)) -> Result<()> {
+        let plan = |mut scans: Vec<Plan>, config: &SessionConfig| {
+            let functions =
+                vec![count::count_udaf(), min_max::min_udaf(), min_max::max_udaf(), sum::sum_udaf()];
+            let state =
+                SessionStateBuilder::new().with_config(config.clone()).with_runtime_env(self.environment());
+            let context = SessionContext::new_with_state(state.with_aggregate_functions(functions).build());
+            context.register_table("cells", Arc::new(Scanned(scans.remove(0))))?;
+            Ok(self.block_on(async { context.sql(sql).await?.create_physical_plan().await })?)
+        };
+        let is_large = table.rows().saturating_mul(GROUP_BYTES) > self.memory / (2 * self.threads);
+        self.run(&[table], plan, is_large, each)
     }
 
     /// Hands `each` the rows that `Firsts` gives for these inputs.
     pub(super) fn firsts(&self, inputs: &[&Keys], mut each: impl FnMut(Row, Row)) -> Result<()> {
-        let config = self.config(inputs.iter().map(|keys| keys.rows()).max().unwrap_or(0));
-        let scan = |keys: &&Keys| Ok((KeyTable::new(&[("key", keys)]).scan(&config)?, keys.rows()));
-        let plan = Firsts::new(inputs.iter().map(scan).collect::<Result<_>>()?, inputs[0].store())?;
-        let (id, runtime) = (String::new(), self.environment());
-        let context = TaskContext::new(None, id, config, [].into(), [].into(), [].into(), [].into(), runtime);
-        let pairs = |batch: &RecordBatch| {
+        let tables: Vec<_> = inputs.iter().map(|keys| KeyTable::new(&[("key", keys)])).collect();
+        let plan = |scans, _: &_| Firsts::plan(scans, tables.iter().map(KeyTable::rows), tables[0].store());
+        self.run(&tables, plan, false, |batch| {
             let [rows, firsts] =
                 [0, 1].map(|column| batch.column(column).as_primitive::<UInt32Type>().values());
             rows.iter().zip(firsts).for_each(|(&row, &first)| each(row, first));
-        };
-        self.block_on(async { drain(execute_stream(Arc::new(plan), Arc::new(context))?, pairs).await })
+        })
+    }
+
+    /// `plan` is given a scan of each table, which is all that differs between here and a cluster.
+    fn run(
+        &self,
+        tables: &[KeyTable],
+        plan: impl FnOnce(Vec<Plan>, &SessionConfig) -> Result<Plan>,
+        is_large: bool,
+        each: impl FnMut(&RecordBatch),
+    ) -> Result<()> {
+        let rows = tables.iter().map(KeyTable::rows).max().unwrap_or(0);
+        #[cfg(feature = "cluster")]
+        if let Some(cluster) = self.cluster.as_ref().filter(|cluster| rows >= cluster.least_rows) {
+            return cluster.run(tables, rows, plan, each);
+        }
+        let _turn = is_large.then(|| self.large_plan.lock().unwrap_or_else(PoisonError::into_inner));
+        let config = self.config(rows);
+        let plan = plan(tables.iter().map(|table| table.scan(&config)).collect::<Result<_>>()?, &config)?;
+        let (id, runtime) = (String::new(), self.environment());
+        let context = TaskContext::new(None, id, config, [].into(), [].into(), [].into(), [].into(), runtime);
+        self.block_on(async { drain(execute_stream(plan, Arc::new(context))?, each).await }).map_err(
+            |error| {
+                // The only files that a plan touches here are those that it spills to.
+                let causes =
+                    std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+                let spilling = causes.filter_map(|cause| cause.downcast_ref()).last();
+                spilling.map(|cause| Error::temp_file(&self.temp_dir, cause)).unwrap_or(error)
+            },
+        )
     }
 }
 

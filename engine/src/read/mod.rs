@@ -41,6 +41,16 @@ const CHUNK_BYTES: usize = 256 << 10;
 impl Engine {
     /// Reads delimited text, a workbook or Parquet, gzipped or not. The content decides which.
     pub fn read(&self, path: &Path, options: &ReadOptions) -> Result<RawFile> {
+        #[cfg(feature = "cluster")]
+        if let Some(cluster) = &self.planner.cluster
+            && let Some(file) = cluster.read(self, path, options)?
+        {
+            return Ok(file);
+        }
+        self.read_here(path, options)
+    }
+
+    pub(crate) fn read_here(&self, path: &Path, options: &ReadOptions) -> Result<RawFile> {
         let chunk_bytes = (self.store().budget() / 256).min(CHUNK_BYTES);
         self.run(|| Job { engine: self, path, options, chunk_bytes }.read())
     }

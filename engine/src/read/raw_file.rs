@@ -9,11 +9,12 @@ use crate::table::{Row, Table};
 use crate::wording::excerpt;
 
 /// A file as raw text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RawFile {
     /// The file as the caller named it.
     pub path: PathBuf,
     /// The names are the header's cells. They can repeat, and are empty where there is none.
+    #[serde(skip)]
     pub table: Table,
     pub reading: Reading,
     /// The overrides that it was read with.

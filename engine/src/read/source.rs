@@ -6,7 +6,8 @@ use std::io::{self, ErrorKind, Read, Seek};
 use flate2::read::MultiGzDecoder;
 
 use super::{Cause, FileFormat, Job, limits};
-use crate::{Error, Result};
+use crate::objects::Location;
+use crate::{Error, Result, is_disk_full};
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const UNSUPPORTED: [(&[u8], &str); 6] = [
@@ -29,12 +30,12 @@ pub struct Source {
 impl Source {
     pub fn open(job: Job) -> Result<Self> {
         let failed = |error| failure(job, error);
-        if job.path.is_dir() {
-            return Err(job.error(Cause::Folder));
-        }
-        let mut file = File::open(job.path).map_err(failed)?;
-        if !file.metadata().map_err(failed)?.is_file() {
-            file = spool(job, file)?;
+        let (location, store) = (Location::of(job.path).map_err(failed)?, job.engine.store());
+        let mut file = location.open(|| store.temp_file().map_err(io::Error::other)).map_err(failed)?;
+        match file.metadata().map_err(failed)? {
+            found if found.is_dir() => return Err(job.error(Cause::Folder)),
+            found if !found.is_file() => file = spool(job, file)?,
+            _ => {}
         }
         let mut source = Self { file, bytes: 0, format: FileFormat::Delimited, gzip: false };
         source.gzip = source.magic().map_err(failed)?.starts_with(GZIP);
@@ -85,18 +86,15 @@ pub fn failure(job: Job, error: io::Error) -> Error {
     job.error(match error.downcast::<Cause>() {
         Ok(cause) => cause,
         Err(error) if error.kind() == ErrorKind::NotFound => Cause::Missing,
+        // The only files that reading writes are temporary ones.
+        Err(error) if is_disk_full(&error) => return job.engine.store().failure(error),
         Err(error) => Cause::Io(error),
     })
 }
 
 fn spool(job: Job, mut bytes: impl Read) -> Result<File> {
     let mut file = job.engine.store().temp_file()?;
-    io::copy(&mut bytes, &mut file).map_err(|error| match error.kind() {
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-            job.engine.store().failure(error)
-        }
-        _ => failure(job, error),
-    })?;
+    io::copy(&mut bytes, &mut file).map_err(|error| failure(job, error))?;
     Ok(file)
 }
 

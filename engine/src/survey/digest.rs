@@ -157,7 +157,7 @@ impl<'a> Shelf<'a> {
             return Ok(Self { folder: temporary.path().to_owned(), settings, _temporary: Some(temporary) });
         };
         let shelf = Self { folder: results.join(Survey::DIGESTS), settings, _temporary: None };
-        fs::create_dir_all(&shelf.folder).map_err(|error| shelf.failure(&error))?;
+        fs::create_dir_all(&shelf.folder).map_err(|error| shelf.failure(error))?;
         Ok(shelf)
     }
 
@@ -216,7 +216,7 @@ impl<'a> Shelf<'a> {
         match opened.and_then(|opened| engine.run(|| self.read(engine, opened.path(), entry))) {
             Ok((digest, _)) if digest.rows == 0 => unread("it has no rows".to_owned()),
             Ok((digest, hashes)) => {
-                self.keep(digest, &hashes, path).map(Ok).map_err(|error| self.failure(&error))
+                self.keep(digest, &hashes, path).map(Ok).map_err(|error| self.failure(error))
             }
             Err(Error::Read(ReadError { line, cause, .. })) => {
                 unread(line.map_or_else(|| cause.to_string(), |line| format!("line {line}: {cause}")))
@@ -300,14 +300,14 @@ impl<'a> Shelf<'a> {
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(bytemuck::cast_slice_mut(&mut hashes))
         });
-        read.map(|()| hashes).map_err(|error| self.failure(&error))
+        read.map(|()| hashes).map_err(|error| self.failure(error))
     }
 
     pub fn hashes(&self, digest: &Digest) -> Result<Hashes> {
         (0..digest.columns.len()).map(|position| self.column(digest, position)).collect()
     }
 
-    fn failure(&self, cause: &io::Error) -> Error {
-        ExportError::Unwritable { path: self.folder.clone(), cause: cause.to_string() }.into()
+    fn failure(&self, cause: io::Error) -> Error {
+        ExportError::Unwritable { path: self.folder.clone(), cause }.into()
     }
 }

@@ -17,7 +17,7 @@ impl Codes {
     pub fn new(codes: &[u32]) -> Self {
         match codes.iter().fold(0, |bits, code| bits | code) {
             ..=0xff => Self::Byte(codes.iter().map(|&code| code as u8).collect::<Vec<_>>().into()),
-            ..=0xffff => Self::Short(codes.iter().map(|&code| code as u16).collect::<Vec<_>>().into()),
+            0x100..=0xffff => Self::Short(codes.iter().map(|&code| code as u16).collect::<Vec<_>>().into()),
             _ => Self::Wide(codes.to_vec().into()),
         }
     }

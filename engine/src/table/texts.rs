@@ -66,7 +66,9 @@ impl<'a> Cell<'a> {
         (self.length == other.length) & (self.head() == other.head())
             && match self.length {
                 ..=HEAD_BYTES => true,
-                ..=STRIDE => self.bytes().last_chunk::<HEAD_BYTES>() == other.bytes().last_chunk(),
+                length if length <= STRIDE => {
+                    self.bytes().last_chunk::<HEAD_BYTES>() == other.bytes().last_chunk()
+                }
                 _ => self.bytes() == other.bytes(),
             }
     }

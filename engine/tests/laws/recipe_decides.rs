@@ -44,7 +44,7 @@ proptest! {
         let files = scenario.files();
         let mut recipe = propose(&files.inputs).recipe;
         recipe.attributes.iter_mut().for_each(|attribute| attribute.survivorship = rule.clone());
-        let engine = Engine::new(&Resources { threads: Some(threads), segment_rows, memory_limit, temp_dir: None })?;
+        let engine = Engine::new(&Resources { threads: Some(threads), segment_rows, memory_limit, ..Resources::default() })?;
         let varied = Outcome::of(&engine, &files.inputs, Some(&recipe), &Settings { seed, ..Settings::default() })?;
         follow(&files.inputs, &recipe)?.assert_same_sheets(&varied);
     }

@@ -91,8 +91,8 @@ fn load<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
     converge_engine::json::load(path, FORMAT_VERSION).map_err(|fault| unreadable(fault.to_string()))
 }
 
-fn stage(content: &impl Serialize, path: &Path, arguments: &Arguments) -> Result<Folder> {
-    let (folder, name) = Folder::stage_file(path, std::slice::from_ref(&arguments.check))?;
+fn stage(context: &Context, content: &impl Serialize, path: &Path, arguments: &Arguments) -> Result<Folder> {
+    let (folder, name) = Folder::stage_file(&context.engine, path, std::slice::from_ref(&arguments.check))?;
     folder.write(name, &serde_json::to_vec(content)?)?;
     Ok(folder)
 }
@@ -107,7 +107,7 @@ fn source(context: &Context, mut endpoint: Endpoint, beside: &Path) -> Fallible<
             Err("saved connections and Converge's own tables are a server's. Run the check there".to_owned())
         }
         (Some(System::Files), Some(path)) => {
-            let resources = context.options.resources();
+            let resources = context.options.resources().map_err(|error| error.to_string())?;
             let (memory, temp_dir) =
                 (resources.limit(), resources.temp_dir.unwrap_or_else(std::env::temp_dir));
             Ok(Source::Local(Arc::new(Local { catalogue: Box::new(local::Folder(path)), memory, temp_dir })))
@@ -155,7 +155,7 @@ async fn execute(context: &Context, arguments: &Arguments, definition: &Definiti
     let history: Option<History> = arguments
         .history
         .as_deref()
-        .filter(|path| path.exists())
+        .filter(|path| !converge_engine::objects::is_missing(path))
         .map(|path| load(path, "history"))
         .transpose()?;
     let inputs = [Some(&arguments.check), arguments.history.as_ref(), arguments.captured.as_ref()]
@@ -163,7 +163,8 @@ async fn execute(context: &Context, arguments: &Arguments, definition: &Definiti
         .flatten()
         .cloned()
         .collect_vec();
-    let folder = arguments.out.as_deref().map(|out| Folder::stage(out, &inputs)).transpose()?;
+    let folder =
+        arguments.out.as_deref().map(|out| Folder::stage(&context.engine, out, &inputs)).transpose()?;
 
     let (at, queries, drawn) =
         earlier.map_or((Utc::now(), Vec::new(), None), |it| (it.at, it.queries, Some(it.answers)));
@@ -180,6 +181,7 @@ async fn execute(context: &Context, arguments: &Arguments, definition: &Definiti
             )));
         }
         stage(
+            context,
             &Capture { format_version: FORMAT_VERSION, asked, at, queries: log.queries(), answers },
             path,
             arguments,
@@ -203,7 +205,8 @@ async fn execute(context: &Context, arguments: &Arguments, definition: &Definiti
         format_version: FORMAT_VERSION,
         runs: runs.split_off(runs.len().saturating_sub(MOST_RUNS)),
     };
-    let kept = arguments.history.as_deref().map(|path| stage(&history, path, arguments)).transpose()?;
+    let kept =
+        arguments.history.as_deref().map(|path| stage(context, &history, path, arguments)).transpose()?;
     let queries = log.queries();
     let page = Page {
         name: &definition.name,

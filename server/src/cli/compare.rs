@@ -59,7 +59,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let (engine, paths) = (&context.engine, [arguments.left.clone(), arguments.right.clone()]);
     let (inputs, settings) =
         (arguments.reading.inputs(&paths)?, context.options.settings(&Settings::default())?);
-    let folder = arguments.out.as_deref().map(|out| Folder::stage(out, &paths)).transpose()?;
+    let folder = arguments.out.as_deref().map(|out| Folder::stage(engine, out, &paths)).transpose()?;
     let options = CompareOptions {
         key: arguments.key.clone(),
         exact: arguments.exact,

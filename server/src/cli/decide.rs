@@ -56,10 +56,10 @@ impl DecisionFlags {
         let Some(path) = &self.path else {
             return Ok((engine.reconcile(sides, rules, None, settings)?, None));
         };
-        let mut decisions = if path.exists() {
-            Decisions::load(path)?
-        } else {
+        let mut decisions = if converge_engine::objects::is_missing(path) {
             Decisions::new(engine, sides.each_ref(), settings)?
+        } else {
+            Decisions::load(path)?
         };
         let mut done = engine.reconcile(sides, rules, Some(&decisions), settings)?;
         let signature = Signature { by: self.by.clone(), at: chrono::Utc::now() };

@@ -212,7 +212,7 @@ fn learn(context: &Context, arguments: &Learn) -> Result<Outcome> {
     let (engine, paths) = (&context.engine, [arguments.source.clone(), arguments.working.clone()]);
     let (inputs, settings) =
         (arguments.reading.inputs(&paths)?, context.options.settings(&Settings::default())?);
-    let (folder, name) = Folder::stage_file(&arguments.out, &paths)?;
+    let (folder, name) = Folder::stage_file(engine, &arguments.out, &paths)?;
     folder.check(name)?;
     // An empty file is one that was only given a name, as by mktemp.
     let exists = arguments.out.metadata().is_ok_and(|found| found.len() > 0);
@@ -333,7 +333,8 @@ fn apply(context: &Context, arguments: &Apply) -> Result<Outcome> {
     let (engine, settings) = (&context.engine, context.options.settings(&Settings::default())?);
     let Input { path, reading, .. } =
         arguments.reading.inputs(std::slice::from_ref(&arguments.source))?.remove(0);
-    let (folder, name) = Folder::stage_file(&arguments.out, &[path.clone(), arguments.edits.clone()])?;
+    let (folder, name) =
+        Folder::stage_file(engine, &arguments.out, &[path.clone(), arguments.edits.clone()])?;
     folder.check(name)?;
     let edits = Edits::load(&arguments.edits)?;
     let mut source: Dataset = engine.dataset(&path, &reading, &settings)?;
@@ -413,7 +414,7 @@ fn decide(context: &Context, arguments: &Decide) -> Result<Outcome> {
     }
     rules.into_iter().try_for_each(|(id, is_accepted)| edits.decide_rule(id, is_accepted))?;
     edits.pinned = (edits.pinned || arguments.pin_all) && !arguments.unpin_all;
-    let (folder, name) = Folder::stage_file(&arguments.edits, &[])?;
+    let (folder, name) = Folder::stage_file(&context.engine, &arguments.edits, &[])?;
     folder.write(name, edits.to_json()?.as_bytes())?;
     folder.publish(None)?;
 

@@ -84,7 +84,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
         inputs[position].edits = Some(Edits::load(Path::new(path))?.into());
     }
     // Staged first, so that a folder which cannot be written is found before the work is done.
-    let folder = Folder::stage(&arguments.out, &arguments.files)?;
+    let folder = Folder::stage(engine, &arguments.out, &arguments.files)?;
     let merge = engine.merge_on(&inputs, recipe.as_ref(), &arguments.on, &settings)?;
 
     let sheets = merge.sheets(engine, !arguments.hide_derived)?;

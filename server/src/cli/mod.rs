@@ -3,17 +3,21 @@
 mod adopt;
 mod check;
 mod client;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod compare;
 mod decide;
 mod edits;
 mod load;
 mod merge;
+mod move_files;
 mod options;
 mod page;
 mod profile;
 mod progress;
 mod reading;
 mod reconcile;
+mod running;
 mod serve;
 mod survey;
 mod terminal;
@@ -67,6 +71,9 @@ enum Command {
     Survey(survey::Arguments),
     Serve(serve::Arguments),
     Load(load::Arguments),
+    MoveFiles(move_files::Arguments),
+    #[cfg(feature = "cluster")]
+    Cluster(cluster::Arguments),
     /// Print the GraphQL schema
     Schema,
     #[command(name = sql::COMMAND, hide = true)]
@@ -154,7 +161,7 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<bool> {
     let config = cli.config.or_else(|| Some(PathBuf::from(DEFAULT_CONFIG)).filter(|path| path.is_file()));
     let options = cli.options.over_file(config.as_deref())?;
-    let (resources, bars) = (options.resources(), progress::Bars::new());
+    let (resources, bars) = (options.resources()?, progress::Bars::new());
     let context = || {
         Engine::new(&resources).map(|engine| Context {
             engine: engine.with_observer(bars.observer()),
@@ -175,6 +182,11 @@ fn run(cli: Cli) -> Result<bool> {
         Command::Load(arguments) => load::run(&context()?, &arguments)?,
         Command::Serve(arguments) => {
             return serve::run(arguments, resources.clone(), cli.json).map(|()| false);
+        }
+        Command::MoveFiles(arguments) => move_files::run(&context()?, &arguments)?,
+        #[cfg(feature = "cluster")]
+        Command::Cluster(arguments) => {
+            return cluster::run(arguments, resources.clone(), cli.json).map(|()| false);
         }
         Command::Schema => {
             Outcome { text: crate::graphql::definition(), found_differences: false, failure: None }

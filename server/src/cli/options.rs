@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use converge_engine::values::{DateOrder, DecimalMark};
-use converge_engine::{Resources, Settings};
+use converge_engine::{ClusterSettings, Resources, Settings};
 use figment::providers::{Format, Toml};
 use serde::{Deserialize, Serialize};
 
@@ -13,12 +13,14 @@ use crate::overlay::overlay;
 
 const RESOURCES: &str = "Resources";
 const SETTINGS: &str = "Settings";
+/// A plan over fewer rows takes less time than sending it anywhere.
+const CLUSTER_ROWS: usize = 500_000;
 
 /// It is read under the names of the flags, and written under those of the engine's `Settings`.
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all(deserialize = "kebab-case", serialize = "camelCase"))]
 pub struct Options {
-    /// Memory for tables and plans, past which they move to disk, such as 512MB [default: half the machine's]
+    /// Memory to work in, past which tables and work move to disk, such as 512MB [default: half the machine's]
     #[arg(long, global = true, env = "CONVERGE_MEMORY_LIMIT", value_name = "SIZE", help_heading = RESOURCES)]
     #[serde(skip_serializing)]
     memory_limit: Option<ByteSize>,
@@ -32,6 +34,21 @@ pub struct Options {
     #[arg(long, global = true, env = "CONVERGE_TEMP_DIR", value_name = "DIR", help_heading = RESOURCES)]
     #[serde(skip_serializing)]
     temp_dir: Option<PathBuf>,
+
+    /// A scheduler to send large files and plans to, as in http://host:50050. It needs --exchange
+    #[arg(long, global = true, env = "CONVERGE_CLUSTER", value_name = "URL", help_heading = RESOURCES, hide_short_help = true)]
+    #[serde(skip_serializing)]
+    cluster: Option<String>,
+
+    /// An s3:// or file:// folder that this machine shares with the cluster's executors
+    #[arg(long, global = true, env = "CONVERGE_EXCHANGE", value_name = "URL", help_heading = RESOURCES, hide_short_help = true)]
+    #[serde(skip_serializing)]
+    exchange: Option<String>,
+
+    /// Work on fewer rows than this stays on this machine [default: 500000]
+    #[arg(long, global = true, env = "CONVERGE_CLUSTER_ROWS", value_name = "N", help_heading = RESOURCES, hide_short_help = true)]
+    #[serde(skip_serializing)]
+    cluster_rows: Option<usize>,
 
     /// How to read dates such as 03/04/2024 where a column's own values leave it open
     #[arg(long, global = true, env = "CONVERGE_DATE_ORDER", value_name = "ORDER", help_heading = SETTINGS)]
@@ -130,14 +147,24 @@ impl Options {
         Ok(Self { file: Some(Toml::from_str(&text).map_err(|error| unreadable(&error))?), ..self })
     }
 
-    pub fn resources(&self) -> Resources {
+    pub fn resources(&self) -> Result<Resources> {
         let file = self.file.as_deref().cloned().unwrap_or_default();
-        Resources {
+        let least_rows = self.cluster_rows.or(file.cluster_rows).unwrap_or(CLUSTER_ROWS);
+        let cluster = match (self.cluster.clone().or(file.cluster), self.exchange.clone().or(file.exchange)) {
+            (Some(scheduler), Some(exchange)) => Some(ClusterSettings { scheduler, exchange, least_rows }),
+            (Some(_), None) => {
+                let needs = "--cluster needs --exchange: an s3:// or file:// folder that the executors share";
+                return Err(Error::Refused(needs.to_owned()));
+            }
+            (None, _) => None,
+        };
+        Ok(Resources {
             memory_limit: self.memory_limit.or(file.memory_limit).map(|size| size.as_u64()),
             threads: self.threads.or(file.threads),
             temp_dir: self.temp_dir.clone().or(file.temp_dir),
+            cluster,
             ..Resources::default()
-        }
+        })
     }
 
     /// `base`, with whatever these options set.

@@ -147,7 +147,7 @@ impl ReadingFlags {
         let fields: Vec<Field> =
             ["file", "line", "cause", "text"].into_iter().enumerate().map(field).try_collect()?;
         let inputs = files.iter().map(|file| &file.path).chain(others.iter().copied().flatten());
-        let (folder, name) = Folder::stage_file(path, &inputs.cloned().collect_vec())?;
+        let (folder, name) = Folder::stage_file(engine, path, &inputs.cloned().collect_vec())?;
         engine.export_as(&Sheet::new("rejects", fields), Format::Csv, &folder, name)?;
         Ok(Some(folder))
     }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use converge_engine::Settings;
 use converge_engine::export::Folder;
 use converge_engine::profile::Dataset;
 use converge_engine::reconcile::{
     Baseline, BaselineKey, Decisions, Finding, List, Report as Outcome, Rules, Tracking,
 };
 use converge_engine::wording::{count, list, number};
+use converge_engine::{Engine, Settings};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -116,7 +116,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<super::Outcome> {
     let settings = context.options.settings(&Settings::default())?;
     let rules = arguments.rules.as_deref().map(|path| Rules::load(engine, path, &settings)).transpose()?;
     let inputs = files.paths().into_iter().chain(arguments.decisions.path.clone()).collect_vec();
-    let folder = arguments.out.as_deref().map(|out| Folder::stage(out, &inputs)).transpose()?;
+    let folder = arguments.out.as_deref().map(|out| Folder::stage(engine, out, &inputs)).transpose()?;
     let sides = files.read(context, &settings)?;
     let baseline = files.baseline(context, &sides, &settings)?;
     let (mut done, decisions) = arguments.decisions.reconcile(engine, sides, rules.as_ref(), &settings)?;
@@ -136,7 +136,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<super::Outcome> {
     }
     let kept = decisions
         .zip(arguments.decisions.path.as_ref())
-        .map(|(decisions, path)| stage(&decisions, path, arguments));
+        .map(|(decisions, path)| stage(engine, &decisions, path, arguments));
     let others = [&context.config, &arguments.rules, &arguments.decisions.path];
     let rejects = files.reading.stage_rejects(
         engine,
@@ -157,9 +157,14 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<super::Outcome> {
     Ok(super::Outcome { found_differences: done.report.has_differences(), ..outcome })
 }
 
-fn stage(decisions: &Decisions, path: &std::path::Path, arguments: &Arguments) -> Result<Folder> {
+fn stage(
+    engine: &Engine,
+    decisions: &Decisions,
+    path: &std::path::Path,
+    arguments: &Arguments,
+) -> Result<Folder> {
     let inputs = arguments.files.paths().into_iter().chain(arguments.rules.clone()).collect_vec();
-    let (folder, name) = Folder::stage_file(path, &inputs)?;
+    let (folder, name) = Folder::stage_file(engine, path, &inputs)?;
     folder.write(name, &serde_json::to_vec(decisions)?)?;
     Ok(folder)
 }

@@ -1,14 +1,13 @@
 //! `converge serve`
 
-use std::io::{IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use converge_engine::Resources;
-use tracing_subscriber::EnvFilter;
 
+use super::running::{announce, logged};
 use super::{Error, Result};
 use crate::checks::{Courier, MailFlags};
 use crate::http::Guard;
@@ -21,7 +20,7 @@ Examples:
   CONVERGE_TOKEN=… converge serve --data /srv/converge --bind 0.0.0.0 --allow-host converge.example.com";
 const LEAST_TOKEN_CHARS: usize = 16;
 
-/// Serve the GraphQL API and its playground
+/// Serve the web app and the GraphQL API
 ///
 /// With no --mongodb, it starts, watches and stops a private MongoDB under the data folder.
 #[derive(clap::Args)]
@@ -42,6 +41,10 @@ pub struct Arguments {
     /// The program for the private MongoDB [default: mongod on the PATH, or else conda-forge's]
     #[arg(long, env = "CONVERGE_MONGOD", value_name = "PATH")]
     mongod: Option<PathBuf>,
+
+    /// Where new files are stored: s3://bucket/path, or a file:// folder that all servers share [default: MongoDB]
+    #[arg(long, env = "CONVERGE_FILES", value_name = "URL")]
+    files: Option<String>,
 
     /// The address to listen on. Any but loopback needs --token
     #[arg(long, env = "CONVERGE_BIND", value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
@@ -126,6 +129,7 @@ pub fn run(arguments: Arguments, resources: Resources, json: bool) -> Result<()>
         port,
         mongodb,
         mongod,
+        files,
         bind,
         allow_host,
         token,
@@ -155,21 +159,12 @@ pub fn run(arguments: Arguments, resources: Resources, json: bool) -> Result<()>
             "a token needs at least {LEAST_TOKEN_CHARS} ASCII characters with no spaces, and the two tokens must differ"
         )));
     }
-    // One JSON object per line, unless a person is watching.
-    let filter = EnvFilter::try_from_env("CONVERGE_LOG").unwrap_or_else(|_| EnvFilter::new("converge=info"));
-    let logs =
-        tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_target(false);
-    if std::io::stderr().is_terminal() {
-        logs.init()
-    } else {
-        logs.json().flatten_event(true).init()
-    }
-
     let config = Config {
         data,
         address: SocketAddr::new(bind, port),
         mongodb,
         mongod,
+        files,
         guard: Guard { hosts: allow_host, is_local: bind.is_loopback(), token, read_token },
         policy: Policy {
             keep_masters,
@@ -183,19 +178,6 @@ pub fn run(arguments: Arguments, resources: Resources, json: bool) -> Result<()>
         collect_every,
         resources,
     };
-    let announce = |address: SocketAddr| {
-        let url = format!("http://{address}");
-        let line = if json {
-            serde_json::json!({ "url": url }).to_string()
-        } else {
-            format!("Converge is at {url}")
-        };
-        let _ = writeln!(std::io::stdout(), "{line}");
-    };
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 << 20).build()?;
-    let outcome = runtime.block_on(serve(config, announce));
-    // Work that was given up on is not waited for. Its job is stored, and runs again.
-    runtime.shutdown_background();
-    Ok(outcome?)
+    let ready = |address: SocketAddr| announce("Converge", &format!("http://{address}"), json);
+    Ok(logged(serve(config, ready))??)
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use askama::Template;
 use converge_engine::Settings;
 use converge_engine::export::Folder;
+use converge_engine::objects::Location;
 use converge_engine::survey::{Estate, Hit, Survey};
 use converge_engine::wording::{self, count, list, number};
 use itertools::Itertools;
@@ -45,16 +46,19 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let (engine, settings) = (&context.engine, context.options.settings(&Settings::default())?);
     let (root, out) = (&arguments.root, arguments.out.as_deref());
     let estate = Estate::list(root)?;
+    // Digests are kept for the next survey only on a local disk.
+    let digests = out.and_then(|out| Location::of(out).ok()?.local());
     if let Some(text) = &arguments.find {
-        let hits = engine.find(&estate, out, text, &settings)?;
+        let hits = engine.find(&estate, digests.as_deref(), text, &settings)?;
         return context.outcome(&serde_json::json!({ "hits": hits }), || found(&hits));
     }
     // Among the feeds, a file with the name of a result is a feed, unless a survey wrote it.
     let feeds =
         Survey::FILES.iter().filter(|_| !root.join(Survey::DIGESTS).exists()).map(|name| root.join(name));
-    let folder = out.map(|out| Folder::stage(out, &feeds.chain([root.clone()]).collect_vec())).transpose()?;
+    let folder =
+        out.map(|out| Folder::stage(engine, out, &feeds.chain([root.clone()]).collect_vec())).transpose()?;
     folder.iter().cartesian_product(Survey::FILES).try_for_each(|(folder, name)| folder.check(name))?;
-    let survey = engine.survey(&estate, out, &settings)?;
+    let survey = engine.survey(&estate, digests.as_deref(), &settings)?;
     if let Some(folder) = folder {
         let [page, workbook, json] = Survey::FILES;
         folder.write(page, SurveyPage { title: "Survey", survey: &survey }.render()?.as_bytes())?;

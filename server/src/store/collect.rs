@@ -7,10 +7,11 @@ use mongodb::bson::oid::ObjectId;
 use mongodb::bson::{DateTime, Document, doc};
 use serde::Deserialize;
 
-use super::files::{CHUNKS, FILES};
+use super::gridfs::{CHUNKS, FILES};
 use super::jobs::unfinished;
 use super::{
-    DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, RECONCILIATIONS, RUNS, SURVEYS, Store, UPLOADS,
+    DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, OBJECTS, RECONCILIATIONS, RUNS, SURVEYS, Store,
+    UPLOADS,
 };
 use crate::error::Result;
 
@@ -96,15 +97,18 @@ impl Store {
             .filter_map(|file| file.get_object_id("_id").ok())
             .chain(chunked.iter().filter_map(|id| id.as_object_id()));
         let garbage: Vec<ObjectId> = stored.filter(is_garbage).collect::<HashSet<_>>().into_iter().collect();
-        self.delete_all(FILES, "_id", &garbage).await?;
-        self.delete_all(CHUNKS, "files_id", &garbage).await?;
+        self.delete_chunks(&garbage).await?;
         self.folder.evict(|file| is_garbage(&file.0))?;
         self.folder.evict_surveys(|id| is_old(&id.0) && surveys.iter().all(|survey| survey.id != id.0))?;
         self.metrics.collected(garbage.len());
+        for object in self.objects().await?.iter().filter(|object| is_garbage(&object.id.0)) {
+            object.delete().await?;
+            self.metrics.collected(self.delete(OBJECTS, doc! { "_id": object.id }).await? as usize);
+        }
         Ok(())
     }
 
-    async fn delete_all(&self, collection: &str, field: &str, ids: &[ObjectId]) -> Result<()> {
+    pub(super) async fn delete_all(&self, collection: &str, field: &str, ids: &[ObjectId]) -> Result<()> {
         for ids in ids.chunks(IDS_AT_ONCE) {
             self.delete(collection, doc! { field: { "$in": ids } }).await?;
         }

@@ -1,24 +1,15 @@
-//! Immutable files: whole in GridFS, and fetched into a disposable local cache.
+//! Immutable files: whole in GridFS or on S3, and fetched into a disposable local cache.
 
 use std::path::PathBuf;
 
-use futures::{AsyncReadExt as _, AsyncWriteExt as _};
-use mongodb::Database;
 use mongodb::bson::{DateTime, doc};
-use mongodb::gridfs::GridFsBucket;
-use mongodb::options::{GridFsBucketOptions, WriteConcern};
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::documents::id;
-use super::{FORMAT, Store, UPLOADS};
-use crate::error::{Error, Result};
-
-pub(super) const FILES: &str = "fs.files";
-pub(super) const CHUNKS: &str = "fs.chunks";
-/// Fewer and larger chunks than the default cost MongoDB less per byte.
-const CHUNK_BYTES: usize = 1 << 20;
+use super::objects::Object;
+use super::{FORMAT, OBJECTS, Store, UPLOADS};
+use crate::error::{Code, Error, Result};
 
 id!(FileId, "file");
 
@@ -26,15 +17,6 @@ id!(FileId, "file");
 pub struct StoredFile {
     pub id: FileId,
     pub bytes: u64,
-}
-
-/// Chunks do not wait for the journal. The document that comes to name the file does, and the
-/// journal is written in order.
-pub(super) fn bucket(database: &Database) -> GridFsBucket {
-    let options = GridFsBucketOptions::builder()
-        .chunk_size_bytes(CHUNK_BYTES as u32)
-        .write_concern(WriteConcern::nodes(1));
-    database.gridfs_bucket(options.build())
 }
 
 impl Store {
@@ -59,21 +41,15 @@ impl Store {
         self.delete(UPLOADS, doc! { "_id": { "$in": files } }).await.map(drop)
     }
 
-    pub async fn save(&self, stored: StoredFile) -> Result<()> {
-        let (id, store) = (stored.id, self.clone());
-        let work = async move {
-            let mut source = tokio::fs::File::open(store.folder.cached(id)).await?;
-            let mut target = store.bucket.open_upload_stream(id.to_string()).id(id.into()).await?;
-            let mut block = vec![0; (2 * CHUNK_BYTES).min(stored.bytes as usize)];
-            loop {
-                match source.read(&mut block).await? {
-                    0 => break,
-                    read => target.write_all(&block[..read]).await.map_err(unavailable)?,
-                }
-            }
-            target.close().await.map_err(unavailable)
-        };
-        tokio::spawn(work).await?
+    pub async fn save(&self, file: StoredFile) -> Result<()> {
+        self.put(file, self.folder.cached(file.id)).await
+    }
+
+    pub(super) async fn put(&self, file: StoredFile, from: PathBuf) -> Result<()> {
+        match &self.place {
+            Some(place) => self.put_object(file, from, place).await,
+            None => self.put_chunks(file, from).await,
+        }
     }
 
     /// Where the file can be read.
@@ -84,24 +60,27 @@ impl Store {
             return Ok(path);
         }
         let work = async move {
-            let mut source = store.bucket.open_download_stream(file.id.into()).await?;
-            let (target, temporary) = store.folder.temp_file()?.into_parts();
-            let (mut target, mut block) = (tokio::fs::File::from_std(target), vec![0; 2 * CHUNK_BYTES]);
-            loop {
-                match source.read(&mut block).await.map_err(unavailable)? {
-                    0 => break,
-                    read => target.write_all(&block[..read]).await?,
-                }
-            }
-            target.flush().await?;
-            temporary.persist(&path).map_err(Error::internal)?;
-            Ok(path)
+            let copy = match store.download(file).await {
+                // It may have been moved since it was looked up.
+                Err(error) if error.code == Code::Internal => store.download(file).await,
+                other => other,
+            };
+            copy?.persist(&path).map(|()| path).map_err(Error::internal)
         };
         tokio::spawn(work).await?
     }
-}
 
-/// GridFS streams wrap the driver's errors in those of I/O.
-fn unavailable(error: std::io::Error) -> Error {
-    mongodb::error::Error::from(error).into()
+    pub(super) async fn download(&self, file: StoredFile) -> Result<TempPath> {
+        let (into, path) = self.folder.temp_file()?.into_parts();
+        match self.find_one::<Object>(OBJECTS, doc! { "_id": file.id }).await? {
+            Some(object) => object.download(into).await,
+            None => self.get_chunks(file.id, into).await,
+        }?;
+        match path.metadata()?.len() {
+            bytes if bytes == file.bytes => Ok(path),
+            bytes => {
+                Err(Error::internal(format!("the file {} has {bytes} bytes, not {}", file.id, file.bytes)))
+            }
+        }
+    }
 }

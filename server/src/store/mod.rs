@@ -10,11 +10,14 @@ mod drafts;
 mod entities;
 mod files;
 mod folder;
+mod gridfs;
 mod install;
 mod jobs;
 mod manifest;
 mod mongod;
+mod moving;
 mod named;
+mod objects;
 mod reconciliations;
 mod relationships;
 mod runs;
@@ -24,6 +27,7 @@ mod surveys;
 use std::sync::Arc;
 use std::time::Duration;
 
+use converge_engine::objects::Place;
 use futures::TryStreamExt;
 use mongodb::bson::{Document, doc};
 use mongodb::error::{ErrorKind, WriteFailure};
@@ -67,7 +71,9 @@ const CHECKS: &str = "checks";
 const RUNS: &str = "runs";
 /// Files that are being stored, and that no draft or job names yet.
 const UPLOADS: &str = "uploads";
-/// One document, which holds the format version of all the others.
+/// Where each file is that is not in GridFS.
+const OBJECTS: &str = "objects";
+/// One document holds the format version of all the others, and one the lease of whoever moves files.
 const SCHEMA: &str = "schema";
 const PATIENCE: Duration = Duration::from_secs(10);
 const DUPLICATE_KEY: i32 = 11000;
@@ -76,6 +82,8 @@ const DUPLICATE_KEY: i32 = 11000;
 pub struct Store {
     database: Database,
     bucket: mongodb::gridfs::GridFsBucket,
+    /// Where new files go, if not into GridFS.
+    place: Option<Place>,
     pub folder: Arc<DataFolder>,
     metrics: Arc<Metrics>,
 }
@@ -89,6 +97,8 @@ pub enum StartError {
     FolderInUse(std::path::PathBuf),
     #[error("--mongodb is not a MongoDB URL. It looks like mongodb://host:27017/converge")]
     Url,
+    #[error("cannot store files at {url}: {cause}")]
+    Place { url: String, cause: std::io::Error },
     #[error("cannot use MongoDB: {0}")]
     Mongo(String),
     #[error("the database has format version {0}, which this Converge does not know. Upgrade Converge")]
@@ -104,7 +114,7 @@ impl From<mongodb::error::Error> for StartError {
 }
 
 impl Store {
-    pub async fn options(url: &str) -> Result<ClientOptions, StartError> {
+    async fn options(url: &str) -> Result<ClientOptions, StartError> {
         ClientOptions::parse(url).await.map_err(|error| {
             if matches!(*error.kind, ErrorKind::InvalidArgument { .. }) {
                 StartError::Url
@@ -116,6 +126,7 @@ impl Store {
 
     pub async fn open(
         mut options: ClientOptions,
+        place: Option<Place>,
         folder: Arc<DataFolder>,
         metrics: Arc<Metrics>,
     ) -> Result<Self, StartError> {
@@ -135,7 +146,7 @@ impl Store {
         options.server_selection_timeout.get_or_insert(PATIENCE);
         let name = options.default_database.clone().unwrap_or_else(|| DEFAULT_DATABASE.to_owned());
         let database = Client::with_options(options)?.database(&name);
-        let store = Self { bucket: files::bucket(&database), database, folder, metrics };
+        let store = Self { bucket: gridfs::bucket(&database), place, database, folder, metrics };
         store.prepare().await?;
         Ok(store)
     }

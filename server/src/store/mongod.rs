@@ -12,7 +12,7 @@ use mongodb::options::{ClientOptions, ServerAddress};
 use tokio::net::UnixStream;
 use tokio::time::sleep;
 
-use super::{DataFolder, StartError, install};
+use super::{DataFolder, StartError, Store, install};
 
 /// Replaying the journal after a crash can take this long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -29,8 +29,20 @@ pub struct Mongod {
 }
 
 impl Mongod {
+    /// How to reach the MongoDB at `url`. With none, that of a private one, which is started.
+    pub async fn unless(
+        url: Option<&str>,
+        data: &DataFolder,
+        program: Option<&Path>,
+    ) -> Result<(ClientOptions, Option<Self>), StartError> {
+        match url {
+            Some(url) => Ok((Store::options(url).await?, None)),
+            None => Self::start(data, program).await.map(|mongod| (mongod.options(), Some(mongod))),
+        }
+    }
+
     /// Starts one, or takes over the one that a killed server left. The caller holds the data folder's lock.
-    pub async fn start(data: &DataFolder, program: Option<&Path>) -> Result<Self, StartError> {
+    async fn start(data: &DataFolder, program: Option<&Path>) -> Result<Self, StartError> {
         let failed =
             |error: std::io::Error| StartError::Mongod(format!("cannot prepare MongoDB's folder: {error}"));
         let folder = data.part("mongodb").map_err(failed)?;
@@ -40,7 +52,7 @@ impl Mongod {
         Ok(mongod)
     }
 
-    pub fn options(&self) -> ClientOptions {
+    fn options(&self) -> ClientOptions {
         ClientOptions::builder()
             .hosts(vec![ServerAddress::Unix { path: self.socket.clone() }])
             .direct_connection(true)

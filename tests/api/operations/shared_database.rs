@@ -9,9 +9,9 @@ use std::{env, fs, thread};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::steps::{entity, eventually, export, feed, files_in, finished, load, start_load};
+use super::steps::{UPLOAD, entity, eventually, export, feed, files_in, finished, load, start_load};
 use crate::checks::{between, call, ended, save};
-use crate::harness::{Client, Server, shared, text};
+use crate::harness::{Client, Server, send, shared, text};
 use crate::systems::{System, Webhook};
 
 struct Database {
@@ -115,6 +115,33 @@ fn two_servers_accept_datasets_for_one_entity_at_once_and_lose_none() {
     drop(database);
     assert_eq!(newcomer.get("/healthz").status, 503);
     assert_eq!(newcomer.error_code("{ entities { totalCount } }"), "UNAVAILABLE");
+}
+
+#[test]
+fn a_full_disk_is_named_and_leaves_the_master_and_no_file() {
+    let database = Database::start();
+    let mut server = database.server();
+    let id = load(&server, "Trades", "Price");
+    let draft = server.upload(&id, "risk.csv", feed("Risk", 50_000));
+    server.room = Some(100_000);
+    server.restart();
+
+    let (variables, bytes) = (json!({ "entity": id, "file": null }), feed("Fee", 10_000));
+    let refused =
+        send(server.multipart(UPLOAD, variables, &[("variables.file", "fee.csv", bytes.as_bytes())]));
+    assert!(
+        refused.code() == "LIMIT_EXCEEDED" && refused.text().contains("disk is full"),
+        "{}",
+        refused.text()
+    );
+    let job = server.job(&format!(r#"acceptDraft(id: "{draft}")"#));
+    assert!(text(&job["error"]["message"]).contains("disk is full"), "{job}");
+    assert_eq!(export(&server, "Trades"), feed("Price", 20));
+    eventually("no temporary file is left", || files_in(&server, "converge-temporary").is_empty());
+
+    server.room = None;
+    server.restart();
+    assert_eq!(server.publish(&format!(r#"acceptDraft(id: "{draft}")"#)), 2);
 }
 
 #[test]
