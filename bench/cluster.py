@@ -66,8 +66,8 @@ def await_executors(url: str) -> None:
 
 def line(job: Job, rows: int, folder: Path, cluster: Cluster, options: Options) -> str:
     alone = Contest(job, folder, options.binary)
-    # As at a million rows with the default: whole tables are sent, and samples are not.
-    sent = replace(alone, job=replace(job, flags=(*cluster.flags, f"--cluster-rows={rows // 2}")))
+    # At either size, whole files and tables are sent, and samples are not.
+    sent = replace(alone, job=replace(job, flags=(*cluster.flags, f"--cluster-rows={rows // 4}")))
     before = len(cluster.tasks())
     rounds = [(alone.time_once(), sent.time_once()) for _ in range(options.runs)]
     here, there = (middle(timings).seconds for timings in zip(*rounds, strict=True))

@@ -25,7 +25,15 @@ fn commands_read_and_write_s3_as_they_do_a_disk() {
     assert_eq!(run(&format!("{reconcile} --pair 1:30")).json()["byHand"], 1);
     assert_eq!(run(reconcile).json()["byHand"], 1);
 
+    for (cycle, book) in ["LDNRATES", "NYCRATES"].iter().enumerate() {
+        s3.put("in/copy.csv", &trades(5..35).replacen(book, "MOVED", 1));
+        run("edits learn s3://bank/in/b.csv s3://bank/in/copy.csv --out s3://bank/edits.json --json").json();
+        let kept: serde_json::Value = serde_json::from_slice(&s3.get("edits.json")).unwrap();
+        assert_eq!(kept["rounds"].as_array().unwrap().len(), cycle + 1);
+    }
+
     let before = s3.list("out");
+    assert!(before.contains(&"master.parquet".to_owned()));
     for (arguments, cause) in [
         ("profile s3://bank/in/absent.csv", "s3://bank/in/absent.csv: there is no such file"),
         ("merge s3://bank/out/master.parquet --out s3://bank/out --format parquet", "would replace an input"),

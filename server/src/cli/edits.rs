@@ -8,6 +8,7 @@ use converge_engine::edits::{
 };
 use converge_engine::export::{Folder, Format};
 use converge_engine::merge::Input;
+use converge_engine::objects::Location;
 use converge_engine::profile::Dataset;
 use converge_engine::read::ReadOptions;
 use converge_engine::wording::{count, list, number};
@@ -215,8 +216,10 @@ fn learn(context: &Context, arguments: &Learn) -> Result<Outcome> {
     let (folder, name) = Folder::stage_file(engine, &arguments.out, &paths)?;
     folder.check(name)?;
     // An empty file is one that was only given a name, as by mktemp.
-    let exists = arguments.out.metadata().is_ok_and(|found| found.len() > 0);
-    let mut edits = if exists { Edits::load(&arguments.out)? } else { Edits::default() };
+    let mut edits = match Location::of(&arguments.out).and_then(|out| out.bytes()).map_err(|it| it.kind()) {
+        Ok(0) | Err(std::io::ErrorKind::NotFound) => Edits::default(),
+        _ => Edits::load(&arguments.out)?,
+    };
     let [source, mut copy] = engine.datasets([&inputs[0], &inputs[1]], &settings)?;
     if let Some(header) = header_of_copy(&source, &copy)?.filter(|_| inputs[1].reading.header.is_none()) {
         copy = engine.dataset(

@@ -8,6 +8,7 @@ use converge_engine::edits::{Counts, Edits};
 use converge_engine::export::Folder;
 use converge_engine::master::{MappingKind, Recipe};
 use converge_engine::merge::{ColumnReport, DatasetReport, MergeReport};
+use converge_engine::objects::is_missing;
 use converge_engine::wording::{count, percent};
 use itertools::Itertools;
 use serde::Serialize;
@@ -77,7 +78,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     let mut inputs = arguments.reading.inputs(&arguments.files)?;
     for given in &arguments.edits {
         let (name, path) =
-            given.split_once('=').filter(|_| !Path::new(given).exists()).unwrap_or(("1", given));
+            given.split_once('=').filter(|_| is_missing(Path::new(given))).unwrap_or(("1", given));
         let position = (0..inputs.len()).find(|&index| names(name, &arguments.files, index));
         let position =
             position.ok_or_else(|| Error::UnknownFile { flag: "--edits", name: name.to_owned() })?;
