@@ -100,7 +100,7 @@ impl App {
     ) -> Self {
         let (job_news, run_news, stopping, memos) = Default::default();
         // Most of what it keeps is part of a current master anyway.
-        let recall = Arc::new(Recall::new(job_engine.store().budget() as u64 / 4));
+        let recall = Arc::new(Recall::new(job_engine.store().budget() as u64 / 2));
         [&job_engine, &read_engine].iter().for_each(|engine| engine.store().recall_in(&recall));
         Self {
             recall,

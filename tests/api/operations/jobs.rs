@@ -11,7 +11,7 @@ use crate::harness::{Client, Server, shared, text};
 
 /// A merge of these is still running some requests after it starts.
 const COLUMNS: [&str; 4] = ["Price", "Delta", "Gamma", "Vega"];
-const ROWS: u64 = 150_000;
+const ROWS: u64 = 450_000;
 
 fn follow(client: &Client, job: &str) -> impl Iterator<Item = Value> + use<> {
     let query =
