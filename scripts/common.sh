@@ -93,6 +93,11 @@ use_mongod() {
     use_conda_program mongod mongodb=8.0 "$cache/mongodb"
 }
 
+# use_mongo_tools: puts mongodump and mongorestore on the PATH.
+use_mongo_tools() {
+    use_conda_program mongodump mongo-tools=100 "$cache/mongo-tools"
+}
+
 # use_seaweedfs: puts weed, which has an S3 server, on the PATH.
 use_seaweedfs() {
     use_conda_program weed seaweedfs=4 "$cache/seaweedfs" version

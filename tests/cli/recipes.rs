@@ -216,3 +216,16 @@ fn a_headerless_file_with_another_width_is_refused() {
     sandbox.merge("a.csv");
     sandbox.assert_refused("merge b.csv --recipe out/recipe.json --out again", &["b.csv"]);
 }
+
+#[test]
+fn a_recipe_and_edits_of_format_1_still_apply() {
+    let (sandbox, files) = Sandbox::sample("trades");
+    for name in ["recipe.json", "edits.json"] {
+        sandbox.write(
+            name,
+            std::fs::read(crate::sandbox::project().join("tests/formats/1").join(name)).unwrap(),
+        );
+    }
+    let report = sandbox.merge(&format!("{files} --recipe recipe.json --edits edits.json"));
+    assert_eq!([&report["records"], &report["conflicts"], &report["edits"]["applied"]], [208, 7, 15]);
+}

@@ -1,5 +1,6 @@
 //! Running the server: start-up, guards, limits, jobs and crashes.
 
+mod backup;
 mod collection;
 mod guards;
 mod jobs;
