@@ -73,3 +73,23 @@ fn a_bad_setting_is_refused_by_name() {
         }
     }
 }
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let sandbox = Sandbox::with(&[]);
+    let script = sandbox.run("completions bash").stdout;
+    let offered = |words: &str, last: &str| {
+        let ask = format!(
+            r#"{script}
+            COMP_WORDS=({words} {last}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _converge converge {last} "${{COMP_WORDS[COMP_CWORD - 1]}}"; echo "${{COMPREPLY[@]}}""#
+        );
+        sandbox.write("ask", ask);
+        String::from_utf8(
+            std::process::Command::new("bash").arg(sandbox.path("ask")).output().unwrap().stdout,
+        )
+        .unwrap()
+    };
+    assert_eq!(offered("converge", "rec"), "reconcile\n");
+    assert_eq!(offered("converge merge", "--reci"), "--recipe\n");
+}

@@ -26,7 +26,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use converge_engine::Engine;
 use converge_engine::export::Format;
 use serde::Serialize;
@@ -76,6 +76,13 @@ enum Command {
     Cluster(cluster::Arguments),
     /// Print the GraphQL schema
     Schema,
+    /// Print a script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example:\n  converge completions bash > ~/.local/share/bash-completion/completions/converge"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
     #[command(name = sql::COMMAND, hide = true)]
     AnswerSql,
 }
@@ -190,6 +197,15 @@ fn run(cli: Cli) -> Result<bool> {
         }
         Command::Schema => {
             Outcome { text: crate::graphql::definition(), found_differences: false, failure: None }
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "converge", &mut script);
+            Outcome {
+                text: String::from_utf8_lossy(&script).into_owned(),
+                found_differences: false,
+                failure: None,
+            }
         }
         Command::AnswerSql => return sql::answer().map(|()| false).map_err(Error::from),
     };
