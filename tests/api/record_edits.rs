@@ -74,6 +74,14 @@ fn merged_records_become_one_under_the_new_key_and_the_old_id_redirects() {
 }
 
 #[test]
+fn records_merge_where_the_last_dataset_founded_none() {
+    let entity = Entity::with(&[FRONT, ("back.csv", BACK.1.trim_end_matches("A6,Fig,1,Coast\n"))]);
+    let kept = entity.record("A3", "id");
+    entity.publish(&merging(&entity.record("A1", "id"), &kept));
+    assert_eq!((entity.values("Id", ""), entity.record("A3", "id")), ("A2,A3,A4,A5".to_owned(), kept));
+}
+
+#[test]
 fn a_row_that_loses_its_place_in_a_merge_is_kept_as_a_detail() {
     let entity = Entity::with(&[FRONT]);
     entity.publish(&merging(&entity.record("A1", "id"), &entity.record("A3", "id")));

@@ -36,6 +36,7 @@ test("a change to the rules is previewed, guarded, saved and found again", async
   await button(group(page, "Pass 2"), "Run this pass earlier").click();
   await text(group(page, "Pass 1")).toContain("Least confidence");
   await button(group(page, "Pass 1"), "Remove this pass").click();
+  await group(page, "Pass 2").waitFor({ state: "detached" });
   await page.getByLabel("Name of the pass").fill(HOSTILE);
   const saved = await downloaded(page, () => choose("Download rules.json"));
   await button(page, "Save and run").click();

@@ -24,7 +24,9 @@ impl Master {
                 out.extend((0..16).rev().map(digit));
             })
         };
-        let founding = self.draft.members.iter().map(|member| {
+        // Once records are merged or split, links no longer say which rows founded them.
+        let members = self.draft.members.iter().filter(|_| self.regrouped_ids.is_none());
+        let founding = members.map(|member| {
             let cells = member.dataset.columns.iter().map(|column| column.values.keyed()).collect_vec();
             (cells, naming_columns(member), &member.links.row_of[member.links.known..])
         });
