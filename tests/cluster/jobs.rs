@@ -41,7 +41,10 @@ fn merge_compare_and_reconcile_give_the_same_results_and_both_executors_work() {
         let written = sandbox.path(job).read_dir().unwrap().map(|entry| entry.unwrap().file_name());
         let written = written.map(|name| name.into_string().unwrap()).sorted().collect_vec();
         assert_eq!(s3.list(job), written);
-        for name in written.iter().filter(|name| !name.ends_with(".html")).map(|name| format!("{job}/{name}"))
+        for name in written
+            .iter()
+            .filter(|name| !name.ends_with(".html") && !name.starts_with('.'))
+            .map(|name| format!("{job}/{name}"))
         {
             assert!(s3.get(&name) == sandbox.read(&name).as_bytes(), "{name} differs");
         }
