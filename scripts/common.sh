@@ -76,14 +76,39 @@ use_conda_program() {
     PATH=$PATH:$prefix/bin
 }
 
-# install_debian_packages PACKAGE...: does nothing unless run as root, as in CI, so that a test run
-# asks for no password.
-install_debian_packages() {
-    if [[ $EUID == 0 ]] && command -v apt-get >/dev/null; then
-        if ! { apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
-            apt-get install -qq --no-install-recommends "$@" >/dev/null; }; then
-            echo "$* could not be installed." >&2
-        fi
+# use_debian_packages NAME PACKAGE...: unpacks the packages, and those of their libraries that this machine
+# lacks, into the cache, and puts their programs on the PATH. That needs no root, and leaves the system
+# as it is. Where there is no apt, it does nothing.
+use_debian_packages() {
+    command -v apt-get >/dev/null || return 0
+    local prefix=$cache/$1 package
+    shift
+    if [[ $(cat "$prefix/installed" 2>/dev/null) != "$*" ]]; then
+        echo "Unpacking $* into $prefix" >&2
+        rm -rf "$prefix"
+        mkdir -p "$prefix"/apt/{lists,archives}/partial
+        local apt=(apt-get -qq -o Debug::NoLocking=true -o "APT::Sandbox::User=$(id -un)"
+            -o "Dir::State::Lists=$prefix/apt/lists" -o "Dir::Cache=$prefix/apt")
+        "${apt[@]}" update >&2
+        "${apt[@]}" install --download-only --reinstall --no-install-recommends "$@" >&2
+        for package in "$prefix"/apt/archives/*.deb; do
+            dpkg-deb --extract "$package" "$prefix"
+        done
+        rm -r "$prefix/apt"
+        printf %s "$*" >"$prefix/installed"
+    fi
+    # Chromium's launcher in usr/bin has the system's folders written into it.
+    PATH=$PATH:$prefix/usr/lib/chromium:$prefix/usr/bin:$prefix/usr/sbin
+    for package in "$prefix"/{,usr/}lib/*-linux-gnu{,/pulseaudio}; do
+        export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$package
+    done
+}
+
+# use_chromium: puts a browser on the PATH, unless CHROMIUM names one.
+use_chromium() {
+    if [[ -z ${CHROMIUM:-}$(type -P chromium chromium-browser google-chrome) ]]; then
+        use_debian_packages chromium chromium
+        require chromium "Chromium"
     fi
 }
 
@@ -117,7 +142,7 @@ use_postgres() {
 use_mariadb() {
     PATH=$PATH:/usr/sbin
     if ! command -v mariadbd >/dev/null || ! command -v mariadb >/dev/null; then
-        install_debian_packages mariadb-server-core mariadb-client-core
+        use_debian_packages mariadb mariadb-server-core mariadb-client-core
     fi
     require mariadbd "MariaDB's server (on Debian, mariadb-server-core)"
     require mariadb "MariaDB's client (on Debian, mariadb-client-core)"

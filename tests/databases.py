@@ -199,7 +199,9 @@ def mariadb(folder: Path) -> Iterator[Server]:
         *("--innodb-use-native-aio=0", "--key-buffer-size=1M", "--aria-pagecache-buffer-size=8M"),
         *(["--user=root"] if os.geteuid() == 0 else []),
     ]
-    runner.run("mariadb-install-db", *options, "--skip-test-db")
+    # It would look in /usr, wherever it was unpacked.
+    base = Path(program("mariadb-install-db")).resolve().parents[1]
+    runner.run("mariadb-install-db", *options, f"--basedir={base}", "--skip-test-db")
     port = free_port()
     command = [
         *("mariadbd", *options, f"--bind-address={HOST}", f"--port={port}"),

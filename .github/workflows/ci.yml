@@ -13,7 +13,7 @@ jobs:
   script:
     name: ${{ matrix.script }}
     runs-on: ubuntu-latest
-    # As root on Debian, the scripts install all that they need.
+    # On Debian, the scripts install all that they need.
     container: rust:1.95-bookworm
     strategy:
       fail-fast: false
