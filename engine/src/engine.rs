@@ -68,7 +68,8 @@ impl Engine {
         &self.store
     }
 
-    /// Runs `work` so that whatever it does in parallel uses this engine's threads.
+    /// Runs `work` so that whatever it does in parallel uses this engine's threads. It must not wait for another
+    /// thread that needs them, nor hold a lock while it works in parallel: there may be only the one that it is on.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.workers.install(work)
     }

@@ -164,3 +164,17 @@ fn a_hand_built_entity_has_the_same_report_by_the_mappings_that_were_accepted() 
     assert_mentions(&String::from_utf8(page).unwrap(), &["Redundancy in Entity", "limits"]);
     assert_eq!(Entity::empty(shared()).show("redundancy { feeds { totalCount } }"), "0");
 }
+
+#[test]
+fn a_server_with_one_thread_does_every_kind_of_work() {
+    let server = crate::harness::Server::start(&["--threads", "1"]);
+    let samples = crate::harness::repository().join("samples");
+    for flags in [&[samples.to_str().unwrap(), "--survey", "Bank"][..], &["--samples"]] {
+        let load = crate::harness::converge().arg("load").args(flags).args(["--server", &server.url]).spawn();
+        let mut load = load.unwrap();
+        crate::systems::wait_for("it is loaded", || load.try_wait().unwrap().is_some());
+        assert!(load.wait().unwrap().success());
+    }
+    let found = server.query(r#"{ survey(name: "Bank") { search(text: "TRD410002") { totalCount } } }"#);
+    assert!(found["survey"]["search"]["totalCount"].as_u64() > Some(0));
+}

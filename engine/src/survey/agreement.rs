@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 use itertools::Itertools;
 
-use super::digest::{Digest, Hashes, Sketch};
+use super::digest::{Digest, Hashes};
 use super::ledger::Ledger;
 use crate::Settings;
 use crate::propose::{SURPRISING, Trial};
@@ -32,19 +33,22 @@ pub(super) fn agreements(
 ) -> Vec<Agreement> {
     let ours = hashes.iter().map(|cells| pairs.iter().map(|pair| cells[pair.0]).collect_vec()).collect_vec();
     let attempts = (ours.len() * ledger.attributes.len()) as f64;
-    let is_known =
-        |column: &Sketch| ledger.attributes.iter().any(|known| known.headers.contains(&column.header));
-    let (is_known, mut found) = (digest.columns.iter().map(is_known).collect_vec(), Vec::new());
+    let named = digest.columns.iter().enumerate().map(|(column, it)| (&it.header, column)).into_group_map();
+    let headers: HashSet<&String> = ledger.attributes.iter().flat_map(|known| &known.headers).collect();
+    let strangers = digest.columns.iter().positions(|column| !headers.contains(&column.header)).collect_vec();
+    let mut found = Vec::new();
     for (attribute, known) in ledger.attributes.iter().enumerate() {
         let mut theirs = pairs.iter().map(|pair| known.value(pair.1)).collect_vec();
         let contested = pairs.iter().positions(|pair| known.contested.contains(pair.1)).collect_vec();
-        let has_namesake = digest.columns.iter().any(|column| known.headers.contains(&column.header));
-        for (column, (sketch, ours)) in digest.columns.iter().zip(&ours).enumerate() {
-            let is_namesake = known.headers.contains(&sketch.header);
-            // Where `buyer` has the sellers and `seller` the buyers, the files disagree.
-            if !is_namesake && has_namesake && is_known[column] {
-                continue;
-            }
+        let namesakes = known.headers.iter().filter_map(|header| named.get(header)).flatten().collect_vec();
+        // Where `buyer` has the sellers and `seller` the buyers, the files disagree.
+        let rivals = match namesakes.is_empty() {
+            true => (0..ours.len()).collect_vec(),
+            false => namesakes.iter().copied().chain(&strangers).copied().sorted().collect(),
+        };
+        for column in rivals {
+            let (sketch, ours) = (&digest.columns[column], &ours[column]);
+            let is_namesake = namesakes.contains(&&column);
             for &place in &contested {
                 let record = pairs[place].1;
                 theirs[place] =

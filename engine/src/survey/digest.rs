@@ -174,16 +174,17 @@ impl<'a> Shelf<'a> {
             let done = taken.take_while(|&index| index < total).map(one).collect::<Result<_>>();
             done.inspect_err(|_| next.store(total, Ordering::Relaxed))
         };
-        // A worker that waits would take up another file, so threads of their own keep the open files few.
-        let done = std::thread::scope(|scope| {
-            let threads =
-                (0..engine.run(rayon::current_num_threads)).map(|_| scope.spawn(work)).collect_vec();
-            let join = |thread: std::thread::ScopedJoinHandle<_>| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            threads.into_iter().map(join).flatten_ok().collect::<Result<Vec<_>>>()
+        // A worker that waits takes up another task, so a task for each file would leave many open. There is one
+        // for each thread instead.
+        let lanes: Vec<_> = engine.run(|| {
+            (0..rayon::current_num_threads())
+                .into_par_iter()
+                .with_max_len(1)
+                .map(|_| work())
+                .collect::<Result<_>>()
         })?;
-        let (mut digests, mut unread): (Vec<Digest>, Vec<Unread>) = done.into_iter().partition_result();
+        let done = lanes.into_iter().flatten();
+        let (mut digests, mut unread): (Vec<Digest>, Vec<Unread>) = done.partition_result();
         unread.extend(estate.unopened.iter().cloned());
         digests.sort_by(|a, b| a.file.cmp(&b.file));
         unread.sort_by(|a, b| a.file.cmp(&b.file));
