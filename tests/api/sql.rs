@@ -39,6 +39,53 @@ fn decimals_are_exact() {
 }
 
 #[test]
+fn an_overflow_is_an_error_and_all_that_fits_is_as_sql_has_it() {
+    let line =
+        |row| format!("A{row},G{},{row},99999999999999999{},{}{row}\n", row % 2, row % 10, "9".repeat(36));
+    let file = format!("Id,Desk,Small,Large,Huge\n{}", (1..=12).map(line).collect::<String>());
+    let entity = Entity::with(&[("a.csv", &file)]);
+    for sql in [
+        "SELECT sum(Large) FROM $master",
+        "SELECT sum(DISTINCT Large) FROM $master",
+        "SELECT sum(Huge) FROM $master",
+        "SELECT sum(Large) OVER (ORDER BY Small) FROM $master",
+        "SELECT Large * Large FROM $master",
+        "SELECT Id FROM $master WHERE Large * 10 > Small",
+        "SELECT (SELECT max(Large * Small) FROM $master)",
+        "SELECT 9223372036854775807 + 1",
+    ] {
+        assert_eq!(ask(&entity, sql, 100).code(), "BAD_SQL", "{sql}");
+    }
+    for (sql, expected) in [
+        (
+            "SELECT sum(Small), sum(Small) / count(*), sum(Small * 2 - 1), avg(Small) FROM $master",
+            "78,6,144,6.5",
+        ),
+        ("SELECT sum(CAST(Large AS DECIMAL(20))) FROM $master", "11999999999999999928"),
+        (
+            "SELECT Desk, sum(Small) FROM $master GROUP BY ROLLUP (Desk) HAVING sum(Small) > 40 ORDER BY 2 LIMIT 2 - 1",
+            "G0,42",
+        ),
+        ("SELECT Small + 1, count(*) FROM $master GROUP BY Small + 1 ORDER BY Small + 1 LIMIT 1", "2,1"),
+        (
+            "SELECT sum(Small) OVER (ORDER BY Small ROWS 1 PRECEDING) FROM $master ORDER BY 1 DESC LIMIT 1",
+            "23",
+        ),
+        (
+            "SELECT Id FROM $master a WHERE Small * 7 = 2 * (SELECT sum(Small) FROM $master b WHERE b.Desk = a.Desk)",
+            "A12",
+        ),
+        ("SELECT count(*) FROM $master a JOIN $master b ON a.Small = b.Small + 1", "11"),
+        ("SELECT DATE '2025-03-02' - DATE '2025-03-01'", "1"),
+    ] {
+        assert_eq!(rows(&entity, sql), expected, "{sql}");
+    }
+    let answer = ask(&entity, "SELECT sum(Small), 1 + 1 FROM $master", 1).data()["sql"].take();
+    assert_eq!(brief(&answer["types"]), "Int64,Int64");
+    assert_eq!(answer["columns"], json!([format!("sum({}.Small)", entity.name), "Int64(1) + Int64(1)"]));
+}
+
+#[test]
 fn two_masters_can_be_joined() {
     let (front, back) = (Entity::with(&[FRONT]), Entity::with(&[BACK]));
     let sql = format!(

@@ -7,6 +7,7 @@ mod files;
 mod filter;
 mod index;
 mod order;
+mod overflow;
 mod references;
 mod search;
 mod sql;

@@ -25,6 +25,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::files::{self, Opened};
+use super::overflow::RefuseOverflow;
 use crate::export::typed::{convert, data_type};
 use crate::table::{Cells, Column};
 use crate::values::{BaseType, Extent};
@@ -72,6 +73,7 @@ impl Engine {
         config.options_mut().sql_parser.parse_float_as_decimal = true;
         let state = SessionStateBuilder::new()
             .with_default_features()
+            .with_analyzer_rule(Arc::new(RefuseOverflow))
             .with_config(config)
             .with_runtime_env(self.planner.environment());
         let context = SessionContext::new_with_state(
