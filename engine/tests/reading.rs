@@ -221,6 +221,13 @@ fn a_broken_row_is_an_error_or_is_set_aside() {
 }
 
 #[test]
+fn a_value_past_the_limit_of_columns_is_not_taken_for_an_empty_line() {
+    let far = ",".repeat(20_000) + "x\n";
+    assert_refused(&far, json!({}), &["more columns than the limit"]);
+    assert_refused(format!("a,b\n{}{far}3,4\n", "1,2\n".repeat(600)), json!({}), &["line 602"]);
+}
+
+#[test]
 fn header_cells_are_kept_as_they_are() {
     let file = read("a,a_2,a,,1:00-2:00AM,a.b,$x,select,\"\"\"\", A \n1,2,3,4,5,6,7,8,9,0\n");
     assert_eq!(file.table.names, ["a", "a_2", "a", "", "1:00-2:00AM", "a.b", "$x", "select", "\"", "A"]);

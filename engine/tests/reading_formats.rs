@@ -1,6 +1,7 @@
 //! Workbooks and Parquet files.
 #![cfg(test)]
 
+use std::io::{Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use datafusion::arrow::array::{
     TimestampMillisecondArray,
 };
 use datafusion::parquet::arrow::ArrowWriter;
+use datafusion::parquet::file::metadata::{ParquetMetaDataReader, ParquetMetaDataWriter};
 use datafusion::parquet::file::properties::WriterProperties;
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use tempfile::NamedTempFile;
@@ -130,4 +132,34 @@ fn a_workbook_that_unpacks_past_the_limit_is_refused() {
     (0..130).for_each(|_| std::io::Write::write_all(&mut archive, &[b' '; 1_000_000]).unwrap());
     archive.finish().unwrap();
     assert!(read(file.path(), None).unwrap_err().contains("300 times"));
+}
+
+#[test]
+fn a_table_that_is_out_of_all_proportion_to_its_file_is_refused() {
+    let (mut book, sheet, text) =
+        (Workbook::new(), NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
+    let page = book.add_worksheet();
+    (0..30_000).for_each(|row| _ = page.write_row(row, 0, [1, 2]).unwrap());
+    page.write(29_999, 16_383, "stray").unwrap();
+    book.save(sheet.path()).unwrap();
+
+    let header: Vec<_> = (0..20_000).map(|column| format!("c{column}")).collect();
+    let lines = format!("{}\n{}{}", header.join(","), "x,".repeat(19_999) + "x\n", "x\n".repeat(100_000));
+    std::fs::write(text.path(), lines).unwrap();
+
+    // Only its footer is read, so that need only claim the rows.
+    let stored = parquet(vec![("a", Arc::new(Int64Array::from(vec![1])))]);
+    let small = ParquetMetaDataReader::new().parse_and_finish(stored.as_file()).unwrap();
+    let group = small.row_group(0).clone().into_builder().set_num_rows(2_000_000_000).build().unwrap();
+    let large = small.into_builder().set_row_groups(vec![group]).build();
+    ParquetMetaDataWriter::new(
+        stored.reopen().and_then(|mut file| file.seek(SeekFrom::End(0)).map(|_| file)).unwrap(),
+        &large,
+    )
+    .finish()
+    .unwrap();
+
+    for file in [sheet, text, stored] {
+        assert!(read(file.path(), None).unwrap_err().contains("300 cells for each of its bytes"));
+    }
 }

@@ -80,7 +80,7 @@ impl Error {
         Code::Internal.because("The server failed. Its log has the cause")
     }
 
-    fn disk_full(cause: impl Display) -> Self {
+    pub fn disk_full(cause: impl Display) -> Self {
         tracing::error!(%cause, "the disk is full");
         Code::LimitExceeded
             .because("The server's disk is full, so nothing was changed. Try again once it has room")
@@ -108,9 +108,11 @@ impl From<converge_engine::Error> for Error {
         let code = match &error {
             Read(read) => match read.cause {
                 Cause::Missing | Cause::Folder | Cause::Io(_) => return Self::internal(error),
-                Cause::LongRecord | Cause::ManyColumns | Cause::ManyRows | Cause::Expansion => {
-                    Code::LimitExceeded
-                }
+                Cause::LongRecord
+                | Cause::ManyColumns
+                | Cause::ManyRows
+                | Cause::ManyCells
+                | Cause::Expansion => Code::LimitExceeded,
                 _ => Code::UnreadableFile,
             },
             Recipe(RecipeError::Repeated { .. }) => Code::NameTaken,

@@ -70,7 +70,7 @@ impl Cluster {
             Ok(serde_json::from_reader(BufReader::new(file))?)
         };
         let Some((names, mut file)) = fetch().map_err(unshared)? else { return Ok(None) };
-        let stored = engine.read_here(Path::new(&request.table), &ReadOptions::default())?;
+        let stored = engine.read_own(Path::new(&request.table))?;
         (file.path, file.table) = (path.to_owned(), Table { names, columns: stored.table.columns });
         Ok(Some(file))
     }

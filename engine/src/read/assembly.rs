@@ -11,6 +11,8 @@ use crate::wording::{count, excerpt, number};
 
 pub struct Assembly<'a> {
     job: Job<'a>,
+    /// Of the file as it is stored.
+    bytes: u64,
     layout: Layout,
     /// Gets its table last.
     file: RawFile,
@@ -27,7 +29,7 @@ pub struct Assembly<'a> {
 type Place = (u32, u32);
 
 impl<'a> Assembly<'a> {
-    pub fn new(job: Job<'a>, mut layout: Layout, reading: Reading) -> Self {
+    pub fn new(job: Job<'a>, bytes: u64, mut layout: Layout, reading: Reading) -> Self {
         let file = RawFile {
             reading,
             options: job.options.clone(),
@@ -35,11 +37,12 @@ impl<'a> Assembly<'a> {
             ..RawFile::new(job.path.to_owned(), Table::default())
         };
         let builders = layout.names.iter().map(|_| ColumnBuilder::new(job.engine.store())).collect();
-        Self { job, layout, file, builders, rows: 0, next_line: 0, short_rows: 0, held: None }
+        Self { job, bytes, layout, file, builders, rows: 0, next_line: 0, short_rows: 0, held: None }
     }
 
     /// Adds nameless columns until there are `width`.
     pub fn widen(&mut self, width: usize) -> Result<()> {
+        self.job.check_cells((self.rows * width) as u64, self.bytes)?;
         while self.builders.len() < width {
             let mut builder = ColumnBuilder::new(self.job.engine.store());
             (0..self.rows).try_for_each(|_| builder.push(""))?;
@@ -97,6 +100,7 @@ impl<'a> Assembly<'a> {
         if self.rows > limits::ROWS {
             return Err(self.job.error(Cause::ManyRows));
         }
+        self.job.check_cells((self.rows * self.builders.len()) as u64, self.bytes)?;
         // Each thread takes its columns from one run after another, so that the run is still in its cache.
         let each = self.builders.len().div_ceil(rayon::current_num_threads()).max(1);
         self.builders.par_chunks_mut(each).enumerate().try_for_each(|(group, builders)| {

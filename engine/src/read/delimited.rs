@@ -51,7 +51,7 @@ fn read_as(job: Job, source: &Source, mut forced: Forced, encoding: &'static Enc
     reading.delimiter = char::from(dialect.delimiter.unwrap_or(b',')).to_string();
     reading.quote = dialect.quote.map(|quote| char::from(quote).to_string());
 
-    let mut assembly = Assembly::new(job, layout, reading);
+    let mut assembly = Assembly::new(job, source.bytes, layout, reading);
     let chunks = (rayon::current_num_threads() * 2).min(MOST_CHUNKS);
     let mut bytes = chunks * job.chunk_bytes;
     loop {

@@ -52,6 +52,8 @@ pub enum Cause {
     ManyRows,
     #[error("it unpacks to more than the limit of {} times its size", limits::GZIP_RATIO)]
     Expansion,
+    #[error("it has more than the limit of {} cells for each of its bytes", limits::GZIP_RATIO)]
+    ManyCells,
     #[error("a quote in the header never closes")]
     UnclosedHeader,
 }
@@ -85,6 +87,9 @@ impl Cause {
             Self::LongRecord => "Check the file's line ends",
             Self::ManyColumns => "Check --delimiter, or split the file",
             Self::ManyRows => "Split the file",
+            Self::ManyCells => {
+                "Remove any stray cell far from the table, or save it as CSV with every separator"
+            }
             Self::Expansion => "If that is right, unpack it first",
         })
     }

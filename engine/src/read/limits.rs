@@ -15,6 +15,10 @@ pub fn is_overpacked(bytes: u64, packed: u64) -> bool {
     bytes > GZIP_FREE_BYTES && bytes / GZIP_RATIO > packed
 }
 
+/// Short rows, gaps in a sheet and Parquet's runs all stand for cells that take no room in a file. So a table's
+/// cells are limited as unpacked bytes are, and so much of Parquet's text counts as one more cell.
+pub const TEXT_BYTES_PER_CELL: u64 = 100;
+
 /// The records from which the dialect, the header and the columns' kinds are worked out.
 pub const HEAD_RECORDS: usize = 500;
 /// Left-out lines past this many are only counted.

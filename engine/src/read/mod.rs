@@ -50,9 +50,13 @@ impl Engine {
         self.read_here(path, options)
     }
 
+    /// A table that Converge itself wrote, which may be packed however tightly.
+    pub fn read_own(&self, path: &Path) -> Result<RawFile> {
+        self.run(|| Job { is_own: true, ..Job::new(self, path, &ReadOptions::default()) }.read())
+    }
+
     pub(crate) fn read_here(&self, path: &Path, options: &ReadOptions) -> Result<RawFile> {
-        let chunk_bytes = (self.store().budget() / 256).min(CHUNK_BYTES);
-        self.run(|| Job { engine: self, path, options, chunk_bytes }.read())
+        self.run(|| Job::new(self, path, options).read())
     }
 }
 
@@ -70,9 +74,20 @@ struct Job<'a> {
     path: &'a Path,
     options: &'a ReadOptions,
     chunk_bytes: usize,
+    is_own: bool,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(engine: &'a Engine, path: &'a Path, options: &'a ReadOptions) -> Self {
+        let chunk_bytes = (engine.store().budget() / 256).min(CHUNK_BYTES);
+        Self { engine, path, options, chunk_bytes, is_own: false }
+    }
+
+    /// Refuses a table that is out of all proportion to its file's bytes.
+    fn check_cells(self, cells: u64, bytes: u64) -> Result<()> {
+        if is_overpacked(cells, bytes) && !self.is_own { Err(self.error(Cause::ManyCells)) } else { Ok(()) }
+    }
+
     fn read(self) -> Result<RawFile> {
         let source = Source::open(self)?;
         // The libraries behind the binary formats panic on some damaged files.

@@ -10,6 +10,7 @@ use bytes::Bytes;
 use datafusion::arrow::array::{Array, AsArray};
 use datafusion::arrow::datatypes::{DataType, Float32Type, Float64Type};
 use datafusion::arrow::util::display::{ArrayFormatter, FormatOptions};
+use datafusion::datasource::file_format::parquet::transform_schema_to_view;
 use datafusion::parquet::arrow::ProjectionMask;
 use datafusion::parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
@@ -31,7 +32,12 @@ pub fn read(job: Job, source: &Source) -> Result<RawFile> {
     let file = Cursor { file: Arc::new(Mutex::new(file)), bytes: source.bytes, at: 0 };
     // Without the writer's Arrow schema, every column has one plain encoding.
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    let metadata = ArrowReaderMetadata::load(&file, options).map_err(|error| job.damaged(NAME, error))?;
+    let metadata = ArrowReaderMetadata::load(&file, options.clone()).and_then(|plain| {
+        // Views share a value that repeats, where strings would each copy it.
+        let views = options.with_schema(Arc::new(transform_schema_to_view(plain.schema())));
+        ArrowReaderMetadata::try_new(Arc::clone(plain.metadata()), views)
+    });
+    let metadata = metadata.map_err(|error| job.damaged(NAME, error))?;
     let names: Vec<_> =
         metadata.schema().fields().iter().map(|field| field.name().trim().to_owned()).collect();
     let rows = metadata.metadata().file_metadata().num_rows();
@@ -41,9 +47,11 @@ pub fn read(job: Job, source: &Source) -> Result<RawFile> {
         _ if rows > limits::ROWS as i64 => return Err(job.error(Cause::ManyRows)),
         _ => {}
     }
-    let done = AtomicU64::new(0);
+    let (done, cells) = (AtomicU64::new(0), AtomicU64::new(0));
+    let count = |more: u64| job.check_cells(cells.fetch_add(more, Relaxed) + more, source.bytes);
+    count(rows.max(0) as u64 * names.len() as u64)?;
     let column = |index| {
-        let column = read_column(job, file.clone(), &metadata, index)?;
+        let column = read_column(job, file.clone(), &metadata, index, count)?;
         if column.rows() as i64 != rows {
             return Err(job.damaged(NAME, "its columns differ in length"));
         }
@@ -58,20 +66,32 @@ pub fn read(job: Job, source: &Source) -> Result<RawFile> {
     })
 }
 
-fn read_column(job: Job, file: Cursor, metadata: &ArrowReaderMetadata, index: usize) -> Result<Column> {
+/// `count` is told what its text adds to the table's cells.
+fn read_column(
+    job: Job,
+    file: Cursor,
+    metadata: &ArrowReaderMetadata,
+    index: usize,
+    count: impl Fn(u64) -> Result<()>,
+) -> Result<Column> {
     let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata.clone())
         .with_projection(ProjectionMask::roots(metadata.parquet_schema(), [index]))
         .with_batch_size(BATCH_ROWS)
         .build();
     let mut builder = ColumnBuilder::new(job.engine.store());
     for batch in batches.map_err(|error| job.damaged(NAME, error))? {
-        append(job, batch.map_err(|error| job.damaged(NAME, error))?.column(0), &mut builder)?;
+        let batch = batch.map_err(|error| job.damaged(NAME, error))?;
+        let array = batch.column(0);
+        let texts = array.as_string_view_opt().map(|texts| texts.total_buffer_bytes_used());
+        let bytes = texts.or(array.as_binary_view_opt().map(|bytes| bytes.total_buffer_bytes_used()));
+        count(bytes.unwrap_or(0) as u64 / limits::TEXT_BYTES_PER_CELL)?;
+        append(job, array, &mut builder)?;
     }
     builder.finish()
 }
 
 fn append(job: Job, array: &dyn Array, builder: &mut ColumnBuilder) -> Result<()> {
-    if let Some(texts) = array.as_string_opt::<i32>() {
+    if let Some(texts) = array.as_string_view_opt() {
         return builder.extend(texts.iter().map(Option::unwrap_or_default));
     }
     let options = FormatOptions::new().with_display_error(false);
@@ -80,7 +100,7 @@ fn append(job: Job, array: &dyn Array, builder: &mut ColumnBuilder) -> Result<()
     for row in 0..array.len() {
         text.clear();
         // Older writers store text as plain bytes.
-        let bytes_as_text = || str::from_utf8(array.as_binary_opt::<i32>()?.value(row)).ok();
+        let bytes_as_text = || str::from_utf8(array.as_binary_view_opt()?.value(row)).ok();
         let written = match array.data_type() {
             _ if array.is_null(row) => Ok(()),
             // Arrow would write an exponent, and `1.0` for 1.

@@ -125,8 +125,9 @@ impl<'a> Record<'a> {
         self.values().count()
     }
 
+    /// The cells past the limit of columns are not kept, so may hold anything.
     pub fn is_empty(self) -> bool {
-        self.values().next().is_none()
+        self.fields() <= limits::COLUMNS && self.values().next().is_none()
     }
 
     pub fn starts_with_hash(self) -> bool {

@@ -84,7 +84,7 @@ proptest! {
         let standard = style.quote == '"' && !style.backslash;
         let options = if standard { ReadOptions::default() } else { style.options() };
         let engine = Engine::new(&Resources { threads: Some(threads), ..Resources::default() }).unwrap();
-        let job = Job { engine: &engine, path: file.path(), options: &options, chunk_bytes };
+        let job = Job { chunk_bytes, ..Job::new(&engine, file.path(), &options) };
         let read = engine.run(|| job.read()).unwrap();
         prop_assert_eq!(&read.table.names, &names);
         prop_assert_eq!(&read.table.to_rows().unwrap(), &rows);

@@ -90,6 +90,7 @@ fn read_sheet(job: Job, source: &Source, workbook: &mut Workbook, name: &str) ->
     let mut cells = workbook.worksheet_cells_reader(name).map_err(|error| job.damaged(NAME, error))?;
     let mut sheet = Sheet {
         job,
+        bytes: source.bytes,
         reading: Reading { format: FileFormat::Xlsx, sheet: Some(name.to_owned()), ..Reading::default() },
         rows: Vec::new(),
         assembly: None,
@@ -120,6 +121,7 @@ fn read_sheet(job: Job, source: &Source, workbook: &mut Workbook, name: &str) ->
 
 struct Sheet<'a> {
     job: Job<'a>,
+    bytes: u64,
     reading: Reading,
     rows: Vec<SheetRow>,
     assembly: Option<Assembly<'a>>,
@@ -152,7 +154,12 @@ impl<'a> Sheet<'a> {
             None => {
                 let layout = Layout::find(self.job, &records.iter().collect_vec(), &mut self.reading)?;
                 records.entries.drain(..layout.first_row);
-                Assembly::new(self.job, Layout { least_fields: 0, ..layout }, self.reading.clone())
+                Assembly::new(
+                    self.job,
+                    self.bytes,
+                    Layout { least_fields: 0, ..layout },
+                    self.reading.clone(),
+                )
             }
         };
         assembly.widen(width)?;

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use converge_engine::Engine;
 use converge_engine::export::{Field, Format, Sheet};
 use converge_engine::merge::Merge;
-use converge_engine::read::ReadOptions;
 use converge_engine::table::Column;
 use futures::{StreamExt, TryStreamExt};
 use itertools::Itertools;
@@ -104,7 +103,7 @@ impl App {
 }
 
 pub(super) fn read_columns(engine: &Engine, path: &Path) -> converge_engine::Result<Vec<Column>> {
-    Ok(engine.read(path, &ReadOptions::default())?.table.columns)
+    Ok(engine.read_own(path)?.table.columns)
 }
 
 /// The sheet with its cells as users see them and its fields named by position, and the digest of that,
