@@ -137,6 +137,12 @@ use_postgres() {
     use_conda_program postgres postgresql=18 "$folder/postgresql"
 }
 
+# use_mysql: puts MySQL's own mysqld first on the PATH, where MariaDB may have one of that name.
+use_mysql() {
+    PATH=$cache/mysql/bin:$PATH
+    use_conda_program ibd2sdi mysql-server=9 "$cache/mysql"
+}
+
 # use_mariadb: puts mariadb-install-db, mariadbd and mariadb on the PATH. conda-forge has no MariaDB
 # server. Debian's "core" packages hold the programs alone, and start no service.
 use_mariadb() {

@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -150,8 +151,21 @@ def unprivileged(home: Path) -> Iterator[Runner]:
         yield Runner(home, nobody)
 
 
+def certify(folder: Path, owner: Runner) -> Path:
+    """Writes an authority to ca.pem, and gives a key with a certificate of it for localhost."""
+    import trustme
+
+    authority, identity = trustme.CA(), owner.folder / "identity.pem"
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(identity)
+    identity.chmod(0o600)
+    if owner.user:
+        os.chown(identity, owner.user.pw_uid, owner.user.pw_gid)
+    return identity
+
+
 @contextmanager
-def postgres(folder: Path) -> Iterator[Server]:
+def postgres(folder: Path, *, tls: bool = False) -> Iterator[Server]:
     with unprivileged(new_folder(folder, "postgres")) as owner:
         secret = owner.folder / "password"
         secret.write_text(PASSWORD)
@@ -171,6 +185,9 @@ def postgres(folder: Path) -> Iterator[Server]:
             "synchronous_commit": "off",
             "full_page_writes": "off",
         }
+        if tls:
+            identity = certify(folder, owner)
+            settings |= {"ssl": "on", "ssl_cert_file": identity, "ssl_key_file": identity}
         command = ["postgres", "-D", "data", *(f"--{k}={v}" for k, v in settings.items())]
         client = Runner(owner.folder, variables={"PGPASSWORD": PASSWORD})
         psql = ("psql", "-X", "-h", HOST, "-p", str(port), "-U", USER, "-d", "postgres", "-c")
@@ -180,38 +197,59 @@ def postgres(folder: Path) -> Iterator[Server]:
             yield Server(port, server.pid)
 
 
-@contextmanager
-def mariadb(folder: Path) -> Iterator[Server]:
-    home = new_folder(folder, "mariadb")
-    runner = Runner(home, variables={"MYSQL_PWD": PASSWORD})
+def mysql_options(home: Path) -> list[str]:
+    """Those that MariaDB shares."""
+    return [
+        *("--no-defaults", f"--datadir={home / 'data'}", "--skip-name-resolve"),
+        # Servers that share a temporary folder delete each other's tables as they start.
+        f"--tmpdir={home}",
+        *("--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0"),
+        *("--innodb-doublewrite=0", "--innodb-use-native-aio=0", "--key-buffer-size=1M"),
+        *(["--user=root"] if os.geteuid() == 0 else []),
+    ]
+
+
+def serving_options(home: Path, port: int) -> list[str]:
     quoted = PASSWORD.replace("'", "''")
     (home / "init.sql").write_text(
         f"CREATE DATABASE {DATABASE} CHARACTER SET utf8mb4;\n"
         f"CREATE USER {USER} IDENTIFIED BY '{quoted}';\n"
         f"GRANT ALL ON *.* TO {USER} WITH GRANT OPTION;\n"
     )
-    options = [
-        *("--no-defaults", f"--datadir={home / 'data'}", "--skip-name-resolve"),
-        # Servers that share a temporary folder delete each other's tables as they start.
-        f"--tmpdir={home}",
-        *("--innodb-buffer-pool-size=32M", "--innodb-log-file-size=8M", "--debug-no-sync"),
-        *("--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"),
-        *("--innodb-use-native-aio=0", "--key-buffer-size=1M", "--aria-pagecache-buffer-size=8M"),
-        *(["--user=root"] if os.geteuid() == 0 else []),
+    return [
+        *(f"--bind-address={HOST}", f"--port={port}"),
+        # Relative, because the path of a socket may have only about 100 characters.
+        "--socket=server.sock",
+        *(f"--max-connections={CONNECTIONS}", f"--init-file={home / 'init.sql'}"),
     ]
+
+
+@contextmanager
+def mariadb(folder: Path) -> Iterator[Server]:
+    home = new_folder(folder, "mariadb")
+    runner, port = Runner(home, variables={"MYSQL_PWD": PASSWORD}), free_port()
+    options = [*mysql_options(home), "--innodb-log-file-size=8M", "--debug-no-sync"]
+    options.append("--aria-pagecache-buffer-size=8M")
     # It would look in /usr, wherever it was unpacked.
     base = Path(program("mariadb-install-db")).resolve().parents[1]
     runner.run("mariadb-install-db", *options, f"--basedir={base}", "--skip-test-db")
-    port = free_port()
-    command = [
-        *("mariadbd", *options, f"--bind-address={HOST}", f"--port={port}"),
-        # Relative, because the path of a socket may have only about 100 characters.
-        "--socket=mariadb.sock",
-        *(f"--max-connections={CONNECTIONS}", f"--init-file={home / 'init.sql'}"),
-    ]
+    command = ["mariadbd", *options, *serving_options(home, port)]
     client = ("mariadb", "--no-defaults", "-h", HOST, "-P", str(port), "-u", USER, DATABASE)
     with runner.start(command) as server:
         runner.wait_until(lambda: runner.succeeds(*client, "-e", "SELECT 1"), server)
+        yield Server(port, server.pid)
+
+
+@contextmanager
+def mysql(folder: Path) -> Iterator[Server]:
+    """Its user has MySQL's default way to log in, and has not used it yet."""
+    home = new_folder(folder, "mysql")
+    runner, port = Runner(home), free_port()
+    options = [*mysql_options(home), "--mysqlx=off", "--performance-schema=off", "--skip-log-bin"]
+    runner.run("mysqld", *options, "--initialize-insecure")
+    with runner.start(["mysqld", *options, *serving_options(home, port)]) as server:
+        log = home / "server.log"
+        runner.wait_until(lambda: "ready for connections" in log.read_text(), server)
         yield Server(port, server.pid)
 
 
@@ -272,7 +310,9 @@ def hive(folder: Path) -> Iterator[Server]:
 
 SERVERS: dict[str, Callable[[Path], AbstractContextManager[Server]]] = {
     "postgres": postgres,
+    "postgres-tls": partial(postgres, tls=True),
     "mariadb": mariadb,
+    "mysql": mysql,
     "mongodb": mongodb,
     "smtp": smtp,
     "hive": hive,

@@ -65,7 +65,7 @@ impl System {
 
     pub fn endpoint(&self) -> Value {
         let system = match self.kind {
-            "postgres" => "POSTGRESQL",
+            "postgres" | "postgres-tls" => "POSTGRESQL",
             "mariadb" => "MYSQL",
             other => &other.to_uppercase(),
         };

@@ -63,11 +63,6 @@ impl From<DataFusionError> for Error {
     fn from(error: DataFusionError) -> Self {
         match error.find_root() {
             DataFusionError::ResourcesExhausted(_) => Self::OutOfMemory,
-            DataFusionError::External(own)
-                if let Some(Self::TempFile { folder, source }) = own.downcast_ref() =>
-            {
-                Self::temp_file(folder, source)
-            }
             _ => Self::Plan(error),
         }
     }

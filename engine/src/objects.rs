@@ -82,6 +82,11 @@ impl Place {
         Ok(Self { url: url.to_owned(), store, key: key.map_err(io::Error::other)? })
     }
 
+    /// A folder that files can be written into.
+    pub fn writable(url: &str) -> io::Result<Self> {
+        Self::parse(url).and_then(|place| place.check_writable().map(|()| place))
+    }
+
     pub fn url(&self) -> &str {
         &self.url
     }
@@ -130,7 +135,7 @@ impl Place {
     }
 
     /// Finds out whether files can be written into this folder, and leaves none.
-    pub fn check_writable(&self) -> io::Result<()> {
+    pub(crate) fn check_writable(&self) -> io::Result<()> {
         self.child(".converge-probe")?.begin().map(drop)
     }
 

@@ -22,5 +22,11 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    for name in sources::UNWANTED_VARIABLES {
+        #[expect(unsafe_code, reason = "no other thread has been started, so none can be reading them")]
+        unsafe {
+            std::env::remove_var(name);
+        }
+    }
     cli::main()
 }

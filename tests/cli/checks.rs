@@ -106,6 +106,58 @@ fn each_kind_judges_postgresql_against_mariadb() {
 }
 
 #[test]
+fn mysql_is_logged_into_with_no_tls_and_read_as_mariadb_is() {
+    let (ours, theirs) = (System::with("postgres", POSTGRES), System::start("mysql"));
+    let (source, target) = (ours.endpoint(), theirs.endpoint());
+    // Only an account's first login needs its password encrypted.
+    assert_eq!(check("CUSTOM", [&source, &target], json!([{"source": "SELECT 1 AS one"}])), "PASSED");
+    theirs.sql(MARIADB);
+    let table = json!([{"source": "trades"}]);
+    assert_eq!(
+        ["COUNT", "SCHEMA", "SAMPLE"].map(|kind| check(kind, [&source, &target], table.clone())),
+        ["PASSED"; 3]
+    );
+    assert_eq!(check("SAMPLE", [&target, &source], table), "PASSED");
+    let write = json!([{"source": "DELETE FROM trades"}]);
+    assert_mentions(check("CUSTOM", [&target, &target], write), &["The source failed"]);
+    assert_eq!(theirs.sql("SELECT * FROM trades"), 3);
+}
+
+#[test]
+fn tls_needs_the_right_authority_and_name_unless_it_is_unverified() {
+    let system = System::start("postgres-tls");
+    let authority = json!(std::fs::read_to_string(system.path("ca.pem")).unwrap());
+    let encrypted = "SELECT count(*) AS sessions FROM pg_stat_ssl WHERE ssl AND pid = pg_backend_pid()";
+    for (host, tls, authority, state) in [
+        ("localhost", "VERIFY", &authority, "PASSED"),
+        ("127.0.0.1", "VERIFY", &authority, "ERROR"),
+        ("localhost", "VERIFY", &Value::Null, "ERROR"),
+        ("127.0.0.1", "UNVERIFIED", &Value::Null, "PASSED"),
+        ("127.0.0.1", "OFF", &Value::Null, "FAILED"),
+    ] {
+        let mut own = system.endpoint();
+        (own["host"], own["tls"], own["caCertificate"]) = (json!(host), json!(tls), authority.clone());
+        let found =
+            check("CUSTOM", [&own, &own], json!([{"source": encrypted, "target": "SELECT 1 AS sessions"}]));
+        assert!(found.starts_with(state), "{host} {tls}: {found}");
+    }
+}
+
+#[test]
+fn postgresqls_own_variables_change_no_check() {
+    let (sandbox, system) = (Sandbox::with(&[]), System::with("postgres", POSTGRES));
+    let own = system.endpoint();
+    run(
+        &sandbox,
+        &json!({"kind": "COUNT", "source": own, "target": own, "items": [{"source": "trades"}]}),
+        "",
+    );
+    let variables =
+        [("PGHOSTADDR", "127.0.0.2"), ("PGOPTIONS", "-c search_path=other"), ("PGSSLMODE", "require")];
+    assert_eq!(said(&sandbox.run_with("check check.json --json", &variables)), "PASSED");
+}
+
+#[test]
 fn no_query_writes_and_a_failure_is_an_error() {
     let (sandbox, postgres, mariadb) =
         (Sandbox::with(&[]), System::with("postgres", POSTGRES), System::with("mariadb", MARIADB));

@@ -3,6 +3,7 @@
 
 #[path = "../binary.rs"]
 mod binary;
+mod check_flags;
 mod checks;
 mod compare;
 mod edit_cycles;

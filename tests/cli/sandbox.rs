@@ -164,10 +164,13 @@ impl Sandbox {
     }
 
     pub fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Run {
+        self.run_words(arguments.split_whitespace(), variables)
+    }
+
+    pub fn run_words<'a>(&self, words: impl Iterator<Item = &'a str>, variables: &[(&str, &str)]) -> Run {
         let mut command = crate::binary::with_room(self.room);
         command.env_remove("CLICOLOR_FORCE").envs(variables.iter().copied());
-        let output =
-            command.args(arguments.split_whitespace()).current_dir(self.folder.path()).output().unwrap();
+        let output = command.args(words).current_dir(self.folder.path()).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { status: output.status.code().unwrap(), stdout, stderr }
     }

@@ -64,23 +64,40 @@ pub(super) enum Opened {
     Text(SqlTable),
 }
 
+/// There is at least one.
+fn files_under(name: &str, root: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(root).sort_by_file_name().into_iter();
+    let entries: Vec<_> = walk
+        .filter_entry(|it| it.depth() == 0 || !is_hidden(it.path()))
+        .try_collect()
+        .map_err(|error| Error::Sql(format!("cannot read `{name}`: {error}")))?;
+    let files =
+        entries.into_iter().filter(|it| it.file_type().is_file()).map(|it| it.into_path()).collect_vec();
+    if files.is_empty() { Err(Error::Sql(format!("the folder `{name}` has no files"))) } else { Ok(files) }
+}
+
+/// The names and values in the folders between them.
+fn partitions<'a>(root: &Path, file: &'a Path) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let folders = file.strip_prefix(root).ok().and_then(Path::parent).into_iter().flatten();
+    folders.filter_map(|folder| folder.to_str()?.split_once('='))
+}
+
 impl Engine {
+    /// The key of a table's first file, and the columns that its folders add. It is empty if no key is unique.
+    pub fn key_of_files(&self, name: &str, root: &Path) -> Result<Vec<String>> {
+        let (first, settings) = (files_under(name, root)?.remove(0), Settings::default());
+        let mut dataset = self.dataset(&first, &Default::default(), &settings)?;
+        self.run(|| self.find_keys(&mut dataset, &settings, 1))?;
+        if !dataset.keys.first().is_some_and(|key| key.unique) {
+            return Ok(Vec::new());
+        }
+        let added = partitions(root, &first).map(|(name, _)| name.to_owned());
+        Ok(dataset.names(dataset.key()).into_iter().chain(added).collect())
+    }
+
     /// Parquet keeps its own types. Any other file is read and typed as for a merge.
     pub(super) fn open_files(&self, name: &str, root: &Path) -> Result<Opened> {
-        let walk = WalkDir::new(root)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|it| it.depth() == 0 || !is_hidden(it.path()));
-        let entries: Vec<_> =
-            walk.try_collect().map_err(|error| Error::Sql(format!("cannot read `{name}`: {error}")))?;
-        let files = entries
-            .iter()
-            .filter(|entry| entry.file_type().is_file())
-            .map(|entry| entry.path())
-            .collect_vec();
-        if files.is_empty() {
-            return Err(Error::Sql(format!("the folder `{name}` has no files")));
-        }
+        let files = files_under(name, root)?;
         if files.iter().all(|file| name_of(file).ends_with(PARQUET)) {
             return Ok(Opened::Parquet(root.to_owned()));
         }
@@ -88,7 +105,7 @@ impl Engine {
         let mut typed = Vec::new();
         for file in &files {
             let dataset = self.dataset(file, &Default::default(), &Settings::default())?;
-            if *file == root {
+            if file == root {
                 (rows, typed) =
                     (dataset.rows(), dataset.columns.into_iter().map(|it| (it.name, it.values)).collect());
                 break;
@@ -100,17 +117,14 @@ impl Engine {
                     if it.values.matches_as.is_date() { it.raw.clone() } else { it.values.shown.clone() },
                 ))
             });
-            let folders = file.strip_prefix(root).ok().and_then(Path::parent).into_iter().flatten();
-            let partitions =
-                folders.filter_map(|folder| folder.to_str()?.split_once('=')).map(|(name, value)| {
-                    let value =
-                        percent_encoding::percent_decode_str(if value == NO_VALUE { "" } else { value })
-                            .decode_utf8_lossy();
-                    Ok((
-                        name.to_owned(),
-                        Column::from_texts(self.store(), std::iter::repeat_n(value, dataset.rows()))?,
-                    ))
-                });
+            let partitions = partitions(root, file).map(|(name, value)| {
+                let value = percent_encoding::percent_decode_str(if value == NO_VALUE { "" } else { value })
+                    .decode_utf8_lossy();
+                Ok((
+                    name.to_owned(),
+                    Column::from_texts(self.store(), std::iter::repeat_n(value, dataset.rows()))?,
+                ))
+            });
             let own: Vec<(String, Column)> = own.chain(partitions).collect::<Result<_>>()?;
             for (name, _) in &own {
                 if columns.iter().all(|known| known.0 != *name) {

@@ -33,7 +33,7 @@ pub(crate) struct Cluster {
 impl Cluster {
     pub fn new(settings: &ClusterSettings) -> Result<Self> {
         let (host, port) = scheduler_address(&settings.scheduler)?;
-        let exchange = Place::parse(&settings.exchange).and_then(|it| it.check_writable().map(|()| it));
+        let exchange = Place::writable(&settings.exchange);
         Ok(Self {
             scheduler: format!("http://{host}:{port}"),
             exchange: exchange.map_err(|cause| failure(format!("cannot write to --exchange: {cause}")))?,

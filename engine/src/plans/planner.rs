@@ -63,7 +63,10 @@ impl Planner {
             return Err(Error::Cluster("this Converge was built without `--features cluster`".to_owned()));
         }
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).build();
-        let environment = RuntimeEnvBuilder::new().with_memory_pool(Arc::new(FairSpillPool::new(memory)));
+        // DataFusion would stop spilling at 100 GB, however large the disk.
+        let environment = RuntimeEnvBuilder::new()
+            .with_memory_pool(Arc::new(FairSpillPool::new(memory)))
+            .with_max_temp_directory_size(u64::MAX);
         let environment =
             environment.with_temp_file_path(temp_dir).build_arc().map_err(|error| Error::TempFile {
                 folder: temp_dir.to_owned(),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 const CENTURY_PIVOT: u32 = 69;
 /// Eight bare digits, or a bare year and month, are a date only within these years.
 const LIKELY_YEARS: RangeInclusive<u32> = 1900..=2099;
-const MONTHS: [&str; 12] = [
+pub(crate) const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",

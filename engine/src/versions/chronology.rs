@@ -3,21 +3,8 @@
 use itertools::Itertools;
 
 use crate::names::words;
+use crate::values::date::MONTHS;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 /// With no year, months further apart than this may lie on both sides of New Year.
 const MOST_MONTHS_APART: u64 = 6;
 

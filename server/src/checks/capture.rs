@@ -179,7 +179,16 @@ impl Turn<'_> {
 
     async fn draw(&mut self, item: &Item) -> Answer {
         let key = match &item.key[..] {
-            [] => key_of(&[], &self.ask(Ask::Columns(&item.source)).await?)?,
+            [] => {
+                let columns = self.ask(Ask::Columns(&item.source)).await?;
+                match key_of(&[], &columns) {
+                    Ok(declared) => declared,
+                    Err(_) => {
+                        let found = self.runner.stop.run_until_cancelled(self.session.find_key(&item.source));
+                        key_of(&found.await.ok_or("the run was cancelled")??, &columns)?
+                    }
+                }
+            }
             named => named.to_vec(),
         };
         let mut rows = self.ask(Ask::Rows(&item.source, self.runner.definition.sampled())).await?;

@@ -89,7 +89,7 @@ pub struct Item {
     #[serde(default)]
     #[graphql(default)]
     pub dimensions: Vec<String>,
-    /// For SAMPLE: the columns that identify a row. By default, the source's primary key.
+    /// For SAMPLE: the columns that identify a row. By default, the source's primary key, or the one that is found in a file.
     #[serde(default)]
     #[graphql(default)]
     pub key: Vec<String>,

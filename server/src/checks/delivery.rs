@@ -16,7 +16,9 @@ use serde_json::{Value, json};
 use super::{Page, Query, QueryState, Subscriber};
 use crate::sources::Fallible;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const WEBHOOK_PATIENCE: Duration = Duration::from_secs(20);
+/// A mail server may scan a message before it answers. Giving up sooner would send it twice.
+const MAIL_PATIENCE: Duration = Duration::from_secs(120);
 const SLOW_QUERIES_NAMED: usize = 20;
 
 #[derive(clap::Args)]
@@ -118,8 +120,9 @@ impl Courier {
                 (_, url) => post(url.as_deref().unwrap_or_default(), notice, id).await,
             }
         };
-        let sent = tokio::time::timeout(PATIENCE, sending).await;
-        sent.map_err(|_| format!("there was no answer within {} seconds", PATIENCE.as_secs()))?
+        let patience = if to.email.is_some() { MAIL_PATIENCE } else { WEBHOOK_PATIENCE };
+        let sent = tokio::time::timeout(patience, sending).await;
+        sent.map_err(|_| format!("there was no answer within {} seconds", patience.as_secs()))?
     }
 
     async fn mail(&self, address: &str, notice: &Notice, id: &str) -> Fallible<()> {

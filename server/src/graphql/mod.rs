@@ -8,6 +8,7 @@ mod check;
 mod choices;
 mod comparison;
 mod conflict;
+mod cursor;
 mod dataset;
 mod draft;
 mod edit;
@@ -103,6 +104,8 @@ impl Api {
     }
 
     fn admit(&self, mut request: Request, access: Access) -> Result<(Request, Order), ServerError> {
+        // Clients that have no null send an empty name.
+        request.operation_name.take_if(|name| name.is_empty());
         let (writes, order) = screen::screen(&mut request)?;
         if let Access::Read(reason) = access
             && writes

@@ -1,4 +1,4 @@
-//! The one page type of every list, and its cursors.
+//! The one page type of every list.
 
 use std::borrow::Cow;
 use std::fmt::Debug;
@@ -9,12 +9,13 @@ use converge_engine::browse::View;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::cursor::Cursor;
 use super::enums::ExportFormat;
 use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::services::Address;
 
-/// Which part of a list is asked for. A cursor holds a version, a hash of the list's arguments and a position.
+/// Which part of a list is asked for.
 pub struct Window {
     first: usize,
     start: usize,
@@ -41,13 +42,13 @@ impl Window {
             list: xxh3_64(format!("{list:?}").as_bytes()),
             version,
         };
-        if let Some(cursor) = after {
-            let part = |range: Range<usize>| u64::from_str_radix(cursor.get(range)?, 16).ok();
-            let parts = part(0..16)
-                .filter(|&list| list == window.list && cursor.len() == 32)
-                .and(part(16..24).zip(part(24..32)));
-            let (version, position) = parts.ok_or_else(|| Code::BadCursor.because("The cursor does not come from this list with these arguments. Start again with no cursor"))?;
-            (window.version, window.start) = (version as u32, window.start + position as usize + 1);
+        if let Some(text) = after {
+            let cursor = Cursor::parse(&text).filter(|cursor| cursor.list == window.list).ok_or_else(|| {
+                Code::BadCursor.because(
+                    "The cursor does not come from this list with these arguments. Start again with no cursor",
+                )
+            })?;
+            (window.version, window.start) = (cursor.version, window.start + cursor.position as usize + 1);
         }
         Ok(window)
     }
@@ -64,7 +65,7 @@ impl Window {
     /// `items` are those at `span(total)`.
     pub fn page<T>(&self, total: usize, items: impl IntoIterator<Item = T>) -> Page<T> {
         let edge = |(position, node)| Edge {
-            cursor: format!("{:016x}{:08x}{position:08x}", self.list, self.version),
+            cursor: Cursor { list: self.list, version: self.version, position: position as u32 }.to_string(),
             node,
         };
         let edges = (self.start..).zip(items).map(edge).collect();

@@ -47,9 +47,9 @@ pub(super) async fn master(
     _: Caller,
     Path(file): Path<String>,
 ) -> Result<Response> {
-    let named = file
-        .rsplit_once('.')
-        .and_then(|(name, extension)| Some((name, serde_json::from_value(extension.into()).ok()?)));
+    let named = file.rsplit_once('.').and_then(|(name, extension)| {
+        Some((name, serde_json::from_value(extension.to_lowercase().into()).ok()?))
+    });
     let (name, format) = named.ok_or_else(|| {
         Code::BadRequest
             .because("Name the entity and the format, as in /export/Trades.csv, .xlsx or .parquet")

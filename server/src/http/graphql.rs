@@ -46,6 +46,16 @@ pub(super) async fn post(
     answer(server, request.data(Granted(access)), access).await
 }
 
+/// A request by GET. The library's own reading of one misses `operationName`.
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Addressed {
+    query: String,
+    operation_name: Option<String>,
+    #[serde(default)]
+    variables: String,
+}
+
 pub(super) async fn get(State(server): State<Server>, request: Request) -> Result<Response> {
     let mut parts = request.into_parts().0;
     if parts.headers.contains_key(header::UPGRADE) {
@@ -53,8 +63,14 @@ pub(super) async fn get(State(server): State<Server>, request: Request) -> Resul
     }
     let Some(query) = parts.uri.query().map(str::to_owned) else { return Ok(pages::playground()) };
     let Caller(granted) = Caller::from_request_parts(&mut parts, &server).await?;
-    let request = async_graphql::http::parse_query_string(&query)
-        .map_err(|cause| Code::BadRequest.because(format!("The address is no GraphQL request: {cause}")))?;
+    let unusable = |cause| Code::BadRequest.because(format!("The address is no GraphQL request: {cause}"));
+    let Addressed { query, operation_name, variables } =
+        serde_urlencoded::from_str(&query).map_err(unusable)?;
+    let mut request = async_graphql::Request::new(query);
+    request.operation_name = operation_name;
+    if !variables.is_empty() {
+        request.variables = parse(variables.as_bytes())?;
+    }
     answer(server, request.data(Granted(granted)), Access::Read("A mutation is sent with POST, not GET"))
         .await
 }

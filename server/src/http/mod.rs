@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::middleware::{Next, from_fn_with_state};
+use axum::middleware::{Next, from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
@@ -46,6 +46,7 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
         .route("/healthz", get(health))
         .route("/metrics", get(metrics))
         .fallback(webapp::serve)
+        .layer(map_response(as_json))
         .layer(from_fn_with_state(server.clone(), guard::same_site))
         .layer(from_fn_with_state(server.clone(), observe))
         .with_state(server)
@@ -60,6 +61,19 @@ async fn health(State(server): State<Server>) -> Result<&'static str> {
 
 async fn metrics(State(server): State<Server>, _: guard::Caller) -> impl IntoResponse {
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], server.app.metrics.render())
+}
+
+/// The router refuses a method or a path in its own form, and a client has only one to read.
+async fn as_json(response: Response) -> Response {
+    let message = match response.status() {
+        _ if response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "application/json") => {
+            return response;
+        }
+        StatusCode::METHOD_NOT_ALLOWED => "This path does not take that method",
+        StatusCode::BAD_REQUEST => "A part of this path is not valid",
+        _ => return response,
+    };
+    (response.status(), Code::BadRequest.because(message)).into_response()
 }
 
 /// Logs and counts a request by its route, never by its address, which can hold users' data.

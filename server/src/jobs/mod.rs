@@ -6,6 +6,8 @@ mod worker;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
 
 pub use self::runs::run_checks;
 pub use self::worker::work;
@@ -75,13 +77,24 @@ impl App {
         patience: Duration,
         wanted: impl Fn(&JobDocument) -> bool,
     ) -> Result<JobDocument> {
-        let (deadline, mut news) = (tokio::time::Instant::now() + patience, self.job_news.subscribe());
+        self.read_until(&self.job_news, patience, || self.store.job(id), wanted).await
+    }
+
+    /// Reads a document again whenever there is news, or another server could have changed it.
+    pub async fn read_until<T, F: Future<Output = Result<T>>>(
+        &self,
+        news: &watch::Sender<()>,
+        patience: Duration,
+        read: impl Fn() -> F,
+        wanted: impl Fn(&T) -> bool,
+    ) -> Result<T> {
+        let (deadline, mut news) = (Instant::now() + patience, news.subscribe());
         loop {
-            let job = self.store.job(id).await?;
-            if wanted(&job) || tokio::time::Instant::now() >= deadline || self.stopping.is_cancelled() {
-                return Ok(job);
+            let found = read().await?;
+            if wanted(&found) || Instant::now() >= deadline || self.stopping.is_cancelled() {
+                return Ok(found);
             }
-            let _ = tokio::time::timeout(POLL, news.changed()).await;
+            let _ = timeout(POLL, news.changed()).await;
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Every change to the edits of a dataset or of a master. All go into the same kind of log.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use converge_engine::Engine;
@@ -173,13 +172,10 @@ impl App {
     }
 
     async fn store_edits(&self, engine: &Engine, edits: Edits) -> Result<crate::store::StoredFile> {
-        let (mut file, path) = self.store.folder.temp_file()?.into_parts();
-        let edits =
-            compute(engine, move |_| Ok(file.write_all(edits.to_json()?.as_bytes()).map(|()| edits)?))
-                .await?;
-        let stored = self.store.adopt(path)?;
+        let (json, edits) = compute(engine, move |_| Ok((edits.to_json()?, edits))).await?;
+        let stored = self.store.save_bytes(json.into_bytes()).await?;
         self.memos.edits.put(stored.id, edits);
-        self.store.save(stored).await.map(|()| stored)
+        Ok(stored)
     }
 
     async fn act(

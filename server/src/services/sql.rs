@@ -28,7 +28,8 @@ const OUT_OF_MEMORY: i32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
-    pub query: String,
+    /// With none, the answer's one row names the key of the first table of files.
+    pub query: Option<String>,
     pub most_rows: usize,
     pub memory: u64,
     pub time: Duration,
@@ -78,7 +79,7 @@ impl App {
                 true => self.run_tables(&query, scratch.path()).await?,
                 false => self.masters_named_in(&query).await?,
             },
-            query,
+            query: Some(query),
             most_rows,
             memory,
             time,
@@ -201,5 +202,10 @@ fn run(request: Request) -> converge_engine::Result<SqlAnswer> {
         Table::Master(master) => Either::Left(table(master)),
         Table::Files(name, path) => Either::Right((name, path)),
     });
-    engine.sql(masters, &files, &request.query, request.most_rows)
+    let Some(query) = request.query else {
+        let key = files.first().map(|(name, path)| engine.key_of_files(name, path)).transpose()?;
+        let rows = vec![key.into_iter().flatten().map(Some).collect()];
+        return Ok(SqlAnswer { rows, ..SqlAnswer::default() });
+    };
+    engine.sql(masters, &files, &query, request.most_rows)
 }

@@ -144,15 +144,12 @@ impl App {
     pub async fn survey(&self, engine: &Engine, id: SurveyId) -> Result<()> {
         let body = self.store.get::<SurveyBody>(id).await?.body.0;
         let (estate, digests) = (self.estate(&body).await?, self.store.folder.digests(id)?);
-        let (file, path) = self.store.folder.temp_file()?.into_parts();
-        let survey = compute(engine, move |engine| {
+        let (json, survey) = compute(engine, move |engine| {
             let survey = engine.survey(&estate, Some(&digests), &Settings::default())?;
-            std::io::Write::write_all(&mut &file, &serde_json::to_vec(&survey)?)?;
-            Ok(survey)
+            Ok((serde_json::to_vec(&survey)?, survey))
         })
         .await?;
-        let file = self.store.adopt(path)?;
-        self.store.save(file).await?;
+        let file = self.store.save_bytes(json).await?;
         let (files_revision, finished) = (body.files_revision, chrono::Utc::now());
         let findings = StoredFindings { file, files_revision, finished, summary: survey.summary() };
         self.memos.findings.put(file.id, survey);

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use converge_engine::browse::tables_at;
+use converge_engine::browse::{SqlAnswer, tables_at};
 use converge_engine::checks::{Dialect, Heading, Rows};
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use itertools::Itertools;
 
 use super::sql::Sql;
 use super::{Ask, Fallible, Session};
@@ -43,12 +44,17 @@ pub struct Local {
     pub temp_dir: PathBuf,
 }
 
-pub struct Folder(pub PathBuf);
+/// Or one file.
+pub struct Folder {
+    pub path: PathBuf,
+    /// Other names of the one file.
+    pub aliases: Vec<String>,
+}
 
 #[async_trait]
 impl Catalogue for Folder {
     async fn names(&self) -> Fallible<Vec<String>> {
-        let (mut all, root) = (self.all()?, self.0.canonicalize().ok());
+        let (mut all, root) = (self.all()?, self.path.canonicalize().ok());
         // The folder itself can be asked for by name, but is offered only if it has nothing else.
         if all.len() > 1 {
             all.retain(|(_, path)| Some(path) != root.as_ref());
@@ -57,14 +63,18 @@ impl Catalogue for Folder {
     }
 
     async fn tables(&self, query: &str, _: &Path) -> Fallible<Vec<Table>> {
-        let named = self.all()?.into_iter().filter(|(name, _)| is_named_in(query, name));
+        let mut all = self.all()?;
+        if let [(_, file)] = &all.clone()[..] {
+            all.extend(self.aliases.iter().map(|name| (name.clone(), file.clone())));
+        }
+        let named = all.into_iter().unique().filter(|(name, _)| is_named_in(query, name));
         Ok(named.map(|(name, path)| Table::Files(name, path)).collect())
     }
 }
 
 impl Folder {
     fn all(&self) -> Fallible<Vec<(String, PathBuf)>> {
-        tables_at(&self.0).map_err(|error| format!("cannot read {}: {error}", self.0.display()))
+        tables_at(&self.path).map_err(|error| format!("cannot read {}: {error}", self.path.display()))
     }
 }
 
@@ -76,22 +86,13 @@ impl Local {
     }
 }
 
-#[async_trait]
-impl Session for Reader {
-    fn statement(&self, ask: Ask<'_>) -> String {
-        SQL.statement(ask)
-    }
-
-    async fn fetch(&mut self, ask: Ask<'_>, statement: &str) -> Fallible<Rows> {
+impl Reader {
+    async fn answer(&self, ask: Ask<'_>, statement: &str, query: Option<&str>) -> Fallible<SqlAnswer> {
         let Local { catalogue, memory, temp_dir } = &*self.0;
-        if matches!(ask, Ask::Tables) {
-            let mut rows = Rows::new(vec![Heading::new("name", "utf8", SQL.0)]);
-            return catalogue.names().await?.iter().try_for_each(|name| rows.push(Some(name))).map(|()| rows);
-        }
         let scratch = tempfile::tempdir_in(temp_dir).map_err(|error| error.to_string())?;
         let request = Request {
             tables: catalogue.tables(statement, scratch.path()).await?,
-            query: statement.to_owned(),
+            query: query.map(str::to_owned),
             most_rows: MOST_ROWS,
             memory: *memory,
             time: self.1,
@@ -100,7 +101,23 @@ impl Session for Reader {
         if request.tables.is_empty() && !matches!(ask, Ask::Query(_)) {
             return Err("there is no such table".to_owned());
         }
-        let answer = request.ask(MOST_BYTES).await.map_err(|error| error.message)?;
+        request.ask(MOST_BYTES).await.map_err(|error| error.message)
+    }
+}
+
+#[async_trait]
+impl Session for Reader {
+    fn statement(&self, ask: Ask<'_>) -> String {
+        SQL.statement(ask)
+    }
+
+    async fn fetch(&mut self, ask: Ask<'_>, statement: &str) -> Fallible<Rows> {
+        let catalogue = &self.0.catalogue;
+        if matches!(ask, Ask::Tables) {
+            let mut rows = Rows::new(vec![Heading::new("name", "utf8", SQL.0)]);
+            return catalogue.names().await?.iter().try_for_each(|name| rows.push(Some(name))).map(|()| rows);
+        }
+        let answer = self.answer(ask, statement, Some(statement)).await?;
         if answer.truncated {
             return Err(format!("the answer is past the limit of {MOST_ROWS} rows"));
         }
@@ -113,6 +130,11 @@ impl Session for Reader {
         let mut rows = Rows::new(answer.columns.iter().map(heading).collect());
         rows.lacks_empty_text = is_inferred;
         answer.rows.iter().flatten().try_for_each(|cell| rows.push(cell.as_deref())).map(|()| rows)
+    }
+
+    async fn find_key(&mut self, table: &str) -> Fallible<Vec<String>> {
+        let answer = self.answer(Ask::Columns(table), &SQL.table(table), None).await?;
+        Ok(answer.rows.into_iter().flatten().flatten().collect())
     }
 
     /// Its process is killed as soon as `fetch` is dropped.

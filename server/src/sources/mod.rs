@@ -9,6 +9,7 @@ mod postgres;
 mod rows;
 mod sql;
 mod sqlite;
+mod url;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,6 +19,7 @@ use converge_engine::checks::{Heading, Rows};
 use futures::future::BoxFuture;
 
 pub use self::address::{Endpoint, System};
+pub use self::postgres::VARIABLES as UNWANTED_VARIABLES;
 
 /// How long a system may take to let a session in, or to stop a query.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -52,6 +54,11 @@ pub trait Session: Send {
 
     /// If this is dropped, the session is of no more use.
     async fn fetch(&mut self, ask: Ask<'_>, statement: &str) -> Fallible<Rows>;
+
+    /// For a table that declares none: the key that its values show, where those can be profiled.
+    async fn find_key(&mut self, _table: &str) -> Fallible<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// When it is awaited, it ends in the system whatever the session is running.
     fn stopper(&self) -> BoxFuture<'static, ()>;

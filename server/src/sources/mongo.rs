@@ -45,6 +45,8 @@ async fn spawned<T: Send + 'static>(work: impl Future<Output = Fallible<T>> + Se
 pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box<dyn Session>> {
     let mut options = ClientOptions::default();
     options.hosts = vec![ServerAddress::Tcp { host: endpoint.address().to_owned(), port: endpoint.port }];
+    // Otherwise a member of a replica set would stand for the set, and its primary would answer.
+    options.direct_connection = Some(true);
     options.app_name = Some("converge".to_owned());
     options.server_selection_timeout = Some(Duration::from_secs(5));
     options.credential = endpoint.user.clone().map(|user| {

@@ -14,6 +14,9 @@ use super::rows::{Driver, cause};
 use super::sql::Sql;
 use super::{Ask, Endpoint, Fallible, Session};
 
+/// The driver reads these, and has no way to unset them. They could send a check and its password to another
+/// host, or change what its tables' names mean.
+pub const VARIABLES: [&str; 5] = ["PGHOSTADDR", "PGOPTIONS", "PGSSLCERT", "PGSSLKEY", "PGSSLROOTCERT"];
 const SQL: Sql = Sql(Dialect::Postgres);
 const DRIVER: Driver<sqlx::Postgres> =
     Driver { dialect: SQL.0, begin: "BEGIN READ ONLY", key_field: 2, push };
@@ -26,7 +29,7 @@ struct Postgres {
 
 pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box<dyn Session>> {
     let user = endpoint.user.as_deref().unwrap_or_default();
-    // Every setting is given, so that none comes from the server's own environment.
+    // Every setting is given, or is one of `VARIABLES`, so that none comes from this process's environment.
     let mut options = PgConnectOptions::new_without_pgpass()
         .host(endpoint.address())
         .port(endpoint.port.unwrap_or(5432))
@@ -34,6 +37,8 @@ pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box
         .password(endpoint.password.as_deref().unwrap_or_default())
         .database(endpoint.database.as_deref().unwrap_or(user))
         .application_name("converge")
+        // PgBouncer refuses it at login, so it is set after.
+        .extra_float_digits(None)
         .disable_statement_logging()
         .ssl_mode(match endpoint.protection() {
             Tls::Verify => PgSslMode::VerifyFull,
@@ -46,7 +51,7 @@ pub(super) async fn open(endpoint: &Endpoint, timeout: Duration) -> Fallible<Box
     let mut connection = options.connect().await.map_err(cause)?;
     let setup = format!(
         "SET default_transaction_read_only = on; SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET bytea_output = 'hex';
-         SET standard_conforming_strings = on; SET statement_timeout = {}; SELECT pg_backend_pid()",
+         SET standard_conforming_strings = on; SET extra_float_digits = 3; SET statement_timeout = {}; SELECT pg_backend_pid()",
         (timeout + Duration::from_secs(1)).as_millis()
     );
     let own = DRIVER.plain(&mut connection, &setup).await?;

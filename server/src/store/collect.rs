@@ -7,7 +7,6 @@ use mongodb::bson::oid::ObjectId;
 use mongodb::bson::{DateTime, Document, doc};
 use serde::Deserialize;
 
-use super::gridfs::{CHUNKS, FILES};
 use super::jobs::unfinished;
 use super::{
     DRAFTS, ENTITIES, EntityId, FileId, JOBS, MASTERS, OBJECTS, RECONCILIATIONS, RUNS, SURVEYS, Store,
@@ -87,16 +86,7 @@ impl Store {
             .map(|file| file.0)
             .collect();
         let is_garbage = |id: &ObjectId| is_old(id) && !needed.contains(id);
-        // An upload that was cut short has chunks, but no entry among the files.
-        let files: Vec<Document> = self.find(FILES, doc! {}, doc! { "_id": 1 }).await?;
-        let chunked = self
-            .on::<Document, _, _>(CHUNKS, |all| async move { all.distinct("files_id", doc! {}).await })
-            .await?;
-        let stored = files
-            .iter()
-            .filter_map(|file| file.get_object_id("_id").ok())
-            .chain(chunked.iter().filter_map(|id| id.as_object_id()));
-        let garbage: Vec<ObjectId> = stored.filter(is_garbage).collect::<HashSet<_>>().into_iter().collect();
+        let garbage: Vec<ObjectId> = self.all_chunked().await?.into_iter().filter(is_garbage).collect();
         self.delete_chunks(&garbage).await?;
         self.folder.evict(|file| is_garbage(&file.0))?;
         self.folder.evict_surveys(|id| is_old(&id.0) && surveys.iter().all(|survey| survey.id != id.0))?;

@@ -27,6 +27,18 @@ impl Store {
         file.persist(self.folder.cached(stored.id)).map(|()| stored).map_err(Error::internal)
     }
 
+    /// As `adopt`, for a file that is to hold these bytes.
+    pub async fn adopt_bytes(&self, bytes: Vec<u8>) -> Result<StoredFile> {
+        let path = self.folder.temp_file()?.into_temp_path();
+        tokio::fs::write(&path, bytes).await?;
+        self.adopt(path)
+    }
+
+    pub async fn save_bytes(&self, bytes: Vec<u8>) -> Result<StoredFile> {
+        let file = self.adopt_bytes(bytes).await?;
+        self.save(file).await.map(|()| file)
+    }
+
     /// Keeps uploads from the collector until `let_go`, by when a draft, job or survey names them.
     pub async fn hold(&self, files: &[FileId]) -> Result<()> {
         let Some(&first) = files.first() else { return Ok(()) };

@@ -19,6 +19,11 @@ pub(super) fn lease_end() -> DateTime {
     DateTime::now().saturating_add_duration(LEASE)
 }
 
+/// MongoDB may order ties differently for each page, so the id settles them.
+pub(super) fn newest_first() -> Document {
+    doc! { "created": -1, "_id": -1 }
+}
+
 pub(super) fn unfinished() -> Document {
     doc! { "state": { "$in": ["QUEUED", "RUNNING"] } }
 }
@@ -76,7 +81,7 @@ impl Store {
 
     /// Newest first.
     pub async fn jobs(&self, entity: EntityId, span: Range<usize>) -> Result<(Vec<JobDocument>, usize)> {
-        self.page(JOBS, doc! { "entity": entity }, doc! { "created": -1, "_id": -1 }, span).await
+        self.page(JOBS, doc! { "entity": entity }, newest_first(), span).await
     }
 
     /// Takes a job that no one holds. Only the oldest of each entity can be taken, so they run in order.

@@ -8,6 +8,7 @@ mod dataset;
 mod documents;
 mod drafts;
 mod entities;
+mod error;
 mod files;
 mod folder;
 mod gridfs;
@@ -30,7 +31,7 @@ use std::time::Duration;
 use converge_engine::objects::Place;
 use futures::TryStreamExt;
 use mongodb::bson::{Document, doc};
-use mongodb::error::{ErrorKind, WriteFailure};
+use mongodb::error::ErrorKind;
 use mongodb::event::EventHandler;
 use mongodb::event::command::CommandEvent;
 use mongodb::options::{ClientOptions, IndexOptions, ReturnDocument, WriteConcern};
@@ -43,6 +44,7 @@ pub use self::documents::{
     DatasetId, DraftDocument, DraftId, EntityDocument, EntityId, FORMAT, JobDocument, JobId, JobState,
     MasterCounts, MasterDocument, MasterHeading, MasterId, Packed, Progress,
 };
+pub use self::error::StartError;
 pub use self::files::{FileId, StoredFile};
 pub use self::folder::DataFolder;
 pub use self::manifest::{Analysis, DraftBody, Effect, Manifest, StoredField, StoredSheet};
@@ -55,7 +57,7 @@ pub use self::relationships::{End, RelationshipId};
 pub use self::runs::{Delivery, PastRun, RunDocument, RunId, RunOutcome, RunState};
 pub use self::secret::Secret;
 pub use self::surveys::{StoredFindings, SurveyBody, SurveyDocument, SurveyFile, SurveyId};
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::metrics::Metrics;
 
 const DEFAULT_DATABASE: &str = "converge";
@@ -76,7 +78,6 @@ const OBJECTS: &str = "objects";
 /// One document holds the format version of all the others, and one the lease of whoever moves files.
 const SCHEMA: &str = "schema";
 const PATIENCE: Duration = Duration::from_secs(10);
-const DUPLICATE_KEY: i32 = 11000;
 
 #[derive(Clone)]
 pub struct Store {
@@ -86,31 +87,6 @@ pub struct Store {
     place: Option<Place>,
     pub folder: Arc<DataFolder>,
     metrics: Arc<Metrics>,
-}
-
-/// Why the server cannot start. These are for its operator, and never hold the MongoDB URL.
-#[derive(Debug, thiserror::Error)]
-pub enum StartError {
-    #[error("cannot use the data folder {}: {cause}", path.display())]
-    Folder { path: std::path::PathBuf, cause: std::io::Error },
-    #[error("another server is using the data folder {}. Stop it, or choose another --data", .0.display())]
-    FolderInUse(std::path::PathBuf),
-    #[error("--mongodb is not a MongoDB URL. It looks like mongodb://host:27017/converge")]
-    Url,
-    #[error("cannot store files at {url}: {cause}")]
-    Place { url: String, cause: std::io::Error },
-    #[error("cannot use MongoDB: {0}")]
-    Mongo(String),
-    #[error("the database has format version {0}, which this Converge does not know. Upgrade Converge")]
-    Format(i32),
-    #[error("{0}")]
-    Mongod(String),
-}
-
-impl From<mongodb::error::Error> for StartError {
-    fn from(error: mongodb::error::Error) -> Self {
-        Self::Mongo(error.kind.to_string())
-    }
 }
 
 impl Store {
@@ -161,26 +137,25 @@ impl Store {
             other => return Err(StartError::Format(other.unwrap_or_default())),
         }
         let indexes = [
-            (ENTITIES, "name_key", true),
-            (ENTITIES, "datasets", false),
-            (DRAFTS, "entity", false),
-            (JOBS, "entity", false),
-            (JOBS, "state", false),
-            (SURVEYS, "name_key", true),
-            (RECONCILIATIONS, "name_key", true),
-            (CONNECTIONS, "name_key", true),
-            (CHECKS, "name_key", true),
-            (CHECKS, "due", false),
-            (RUNS, "due", false),
-            (RUNS, "state", false),
-            (RUNS, "series", false),
-            (RUNS, "created", false),
-            (RELATIONSHIPS, "ends.entity", false),
+            (ENTITIES, doc! { "name_key": 1 }, true),
+            (ENTITIES, doc! { "datasets": 1 }, false),
+            (DRAFTS, doc! { "entity": 1 }, false),
+            (JOBS, doc! { "entity": 1 }, false),
+            (JOBS, doc! { "state": 1 }, false),
+            (SURVEYS, doc! { "name_key": 1 }, true),
+            (RECONCILIATIONS, doc! { "name_key": 1 }, true),
+            (CONNECTIONS, doc! { "name_key": 1 }, true),
+            (CHECKS, doc! { "name_key": 1 }, true),
+            (CHECKS, doc! { "due": 1 }, false),
+            (RUNS, doc! { "due": 1 }, false),
+            (RUNS, doc! { "state": 1 }, false),
+            (RUNS, doc! { "series": 1 }, false),
+            (RUNS, jobs::newest_first(), false),
+            (RELATIONSHIPS, doc! { "ends.entity": 1 }, false),
         ];
-        for (collection, field, unique) in indexes {
-            let index = IndexModel::builder()
-                .keys(doc! { field: 1 })
-                .options(IndexOptions::builder().unique(unique).build());
+        for (collection, keys, unique) in indexes {
+            let index =
+                IndexModel::builder().keys(keys).options(IndexOptions::builder().unique(unique).build());
             self.database.collection::<Document>(collection).create_index(index.build()).await?;
         }
         Ok(())
@@ -295,35 +270,4 @@ async fn spawned<T: Send + 'static>(
     work: impl Future<Output = mongodb::error::Result<T>> + Send + 'static,
 ) -> Result<T> {
     Ok(tokio::spawn(work).await??)
-}
-
-impl From<mongodb::error::Error> for Error {
-    fn from(error: mongodb::error::Error) -> Self {
-        let code = match &*error.kind {
-            ErrorKind::Write(WriteFailure::WriteError(failure)) => failure.code,
-            ErrorKind::Command(failure) => failure.code,
-            _ => 0,
-        };
-        match &*error.kind {
-            _ if code == DUPLICATE_KEY => {
-                Code::NameTaken.because("That name is taken. Letter case does not tell names apart")
-            }
-            ErrorKind::BsonSerialization(cause) => Code::LimitExceeded.because(cause.to_string()),
-            ErrorKind::Io(_)
-            | ErrorKind::ServerSelection { .. }
-            | ErrorKind::ConnectionPoolCleared { .. }
-            | ErrorKind::Command(_)
-            | ErrorKind::Write(_) => {
-                tracing::warn!(cause = %error.kind, "MongoDB is unavailable");
-                Code::Unavailable.because("The database cannot be reached. Try again in a moment")
-            }
-            cause => Self::internal(cause),
-        }
-    }
-}
-
-impl From<mongodb::bson::ser::Error> for Error {
-    fn from(error: mongodb::bson::ser::Error) -> Self {
-        mongodb::error::Error::from(error).into()
-    }
 }

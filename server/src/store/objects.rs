@@ -36,8 +36,7 @@ impl Object {
 impl Store {
     /// A place that files can be written to.
     pub fn place(url: &str) -> Result<Place, StartError> {
-        let place = Place::parse(url).and_then(|place| place.check_writable().map(|()| place));
-        place.map_err(|cause| StartError::Place { url: url.to_owned(), cause })
+        Place::writable(url).map_err(|cause| StartError::Place { url: url.to_owned(), cause })
     }
 
     pub(super) async fn put_object(

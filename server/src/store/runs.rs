@@ -11,7 +11,7 @@ use mongodb::bson::{Bson, DateTime, Document, doc, to_bson};
 use serde::{Deserialize, Serialize};
 
 use super::documents::id;
-use super::jobs::lease_end;
+use super::jobs::{lease_end, newest_first};
 use super::{CheckId, FORMAT, FileId, Packed, RUNS, Store, StoredFile};
 use crate::checks::{Definition, Query, Subscriber};
 use crate::error::{Code, Error, Result};
@@ -195,7 +195,7 @@ impl Store {
             doc! { "state": among(states)? }
         };
         filter.extend(check.map(|check| ("series".to_owned(), check.to_string().into())));
-        self.page(RUNS, filter, doc! { "created": -1 }, span).await
+        self.page(RUNS, filter, newest_first(), span).await
     }
 
     /// The last that have a report and were called by some time, oldest first.

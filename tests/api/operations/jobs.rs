@@ -1,6 +1,7 @@
 //! Following, cancelling and recovering jobs.
 
-use std::thread;
+use std::process::Command;
+use std::{fs, thread};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -139,6 +140,22 @@ fn the_next_server_takes_over_a_killed_ones_mongod_and_runs_its_jobs_once() {
         lines.iter().filter(|line| line["job"] == running.as_str()).map(|line| text(&line["message"]));
     assert_eq!(events.next_back().unwrap(), "job succeeded");
     assert!(lines.iter().any(|line| line["job"] == running.as_str() && line["attempt"] == 2));
+}
+
+#[test]
+fn a_job_whose_mongodb_dies_midway_publishes_once() {
+    let server = Server::start(&[]);
+    let job = start_load(&server, "Trades", &COLUMNS, ROWS);
+    await_running(&server, &job);
+    let killed = server.mongod().unwrap();
+    assert!(Command::new("kill").args(["-9", &killed.to_string()]).status().unwrap().success());
+    eventually("another mongod runs", || server.mongod().is_some_and(|mongod| mongod != killed));
+    eventually("the server is healthy", || server.get("/healthz").status == 200);
+
+    assert_eq!(finished(&server, &job)["state"], "SUCCEEDED");
+    fs::remove_dir_all(server.data().join("converge-cache")).unwrap();
+    assert_eq!(entity(&server, "Trades", "version")["version"], 1);
+    assert_eq!(export(&server, "Trades").lines().count() as u64, ROWS + 1);
 }
 
 #[test]

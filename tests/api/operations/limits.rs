@@ -185,6 +185,27 @@ fn a_long_request_or_text_is_refused() {
 }
 
 #[test]
+fn an_operation_is_named_as_clients_name_it_and_every_refusal_has_a_code() {
+    let two = "query A { __typename } query B($skip: Boolean!) { canWrite @skip(if: $skip) }";
+    let parts = [("query", two), ("operationName", "B"), ("variables", r#"{"skip": false}"#)];
+    assert_eq!(
+        send(shared().request(Method::GET, "/graphql").query(&parts)).data(),
+        json!({ "canWrite": true })
+    );
+    let nameless = json!({ "query": "{ canWrite }", "operationName": "" });
+    assert_eq!(send(shared().request(Method::POST, "/graphql").json(&nameless)).data()["canWrite"], true);
+
+    for (method, path, status) in [
+        (Method::PUT, "/graphql", 405),
+        (Method::GET, "/export/%ff.csv", 400),
+        (Method::GET, "/download/reconciliation/a/b/c", 400),
+    ] {
+        let reply = send(shared().request(method, path));
+        assert_eq!((reply.status, reply.code().as_str()), (status, "BAD_REQUEST"), "{path}");
+    }
+}
+
+#[test]
 fn malformed_json_is_a_bad_request() {
     for body in
         ["", "{", "null", "{}", r#"{"query": 1}"#, r#"{"query": "{"}"#, r#"[{"query": "{ __typename }"}]"#]

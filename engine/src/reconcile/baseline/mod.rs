@@ -188,7 +188,7 @@ fn spoiler(outlines: [&Outline; 2], baseline: &Baseline, sketches: Option<[&Sket
         }
         _ if own(weakest) < POOR => {
             format!(
-                "`{}` spoils it: only about {} of its values are in `{}`. {ADVICE}",
+                "`{}` spoils it: only about {} of its values are in the other side's `{}`. {ADVICE}",
                 key.left[weakest],
                 share(own(weakest)),
                 key.right[weakest]

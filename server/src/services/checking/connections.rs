@@ -131,7 +131,7 @@ impl App {
         let local = |catalogue| Ok(Source::Local(Arc::new(Local { catalogue, memory, temp_dir })));
         match (endpoint.kind()?, path) {
             (System::Converge, _) => local(Box::new(Own(Arc::clone(self)))),
-            (System::Files, Some(path)) => local(Box::new(Folder(path))),
+            (System::Files, Some(path)) => local(Box::new(Folder { path, aliases: Vec::new() })),
             (_, path) => {
                 let unseal = |sealed: &String| self.checking.secret.unseal(sealed, &endpoint.recipient());
                 let password = endpoint.password.as_ref().map(|sealed| {

@@ -148,14 +148,7 @@ impl App {
 
     /// Gives the run once it is at rest, or as it stands when patience ends.
     pub async fn await_run(&self, id: RunId, patience: Duration) -> Result<RunDocument> {
-        let (deadline, mut news) = (tokio::time::Instant::now() + patience, self.run_news.subscribe());
-        loop {
-            let run = self.store.run(id).await?;
-            if run.is_at_rest() || tokio::time::Instant::now() >= deadline || self.stopping.is_cancelled() {
-                return Ok(run);
-            }
-            let _ = tokio::time::timeout(crate::jobs::POLL, news.changed()).await;
-        }
+        self.read_until(&self.run_news, patience, || self.store.run(id), RunDocument::is_at_rest).await
     }
 
     pub async fn retry_deliveries(&self, id: RunId) -> Result<RunDocument> {

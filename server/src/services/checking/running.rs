@@ -209,10 +209,8 @@ impl Turn<'_> {
         change: impl FnOnce(&mut RunDocument, StoredFile),
     ) -> Result<()> {
         let store = &self.app.store;
-        let (mut temporary, path) = store.folder.temp_file()?.into_parts();
-        let write = move || std::io::Write::write_all(&mut temporary, &serde_json::to_vec(&content)?);
-        tokio::task::spawn_blocking(write).await??;
-        let file = store.adopt(path)?;
+        let json = tokio::task::spawn_blocking(move || serde_json::to_vec(&content)).await??;
+        let file = store.adopt_bytes(json).await?;
         store.hold(&[file.id]).await?;
         store.save(file).await?;
         self.change(|run| change(run, file)).await?;

@@ -165,7 +165,7 @@ impl App {
             own.note_ages(&mut decisions, finished.date_naive(), is_new_data);
             Ok(serde_json::to_vec(&decisions)?)
         });
-        let (decisions, report) = (self.store_bytes(bytes.await?).await?, &done.report);
+        let (decisions, report) = (self.store.save_bytes(bytes.await?).await?, &done.report);
         body.runs.truncate(body.runs.len() - usize::from(!is_new_data));
         body.runs.drain(..body.runs.len().saturating_sub(RUNS_KEPT));
         body.runs.push(Run {

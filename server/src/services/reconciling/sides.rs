@@ -1,6 +1,6 @@
 //! Takes in a side: reads it once, keeps its outline and the sketches of its likely keys, and gives the baseline.
 
-use std::io::{BufReader, Write};
+use std::io::BufReader;
 use std::sync::Arc;
 
 use converge_engine::convert::{Conversion, Lookup};
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Revision;
 use crate::error::{Code, Result};
 use crate::services::{App, Upload, compute};
-use crate::store::{DatasetId, ReconciliationBody, StoredDataset, StoredFile, StoredSide, StoredVersion};
+use crate::store::{DatasetId, ReconciliationBody, StoredDataset, StoredSide, StoredVersion};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Source {
@@ -105,7 +105,7 @@ impl App {
         let (rows, columns) =
             (table.rows() as u64, table.columns.iter().map(|it| (it.id.clone(), it.name.clone())).collect());
         let outline = compute(engine, move |_| Ok(Outline::of(&table, &Settings::default())?)).await?;
-        let file = self.store_bytes(serde_json::to_vec(&outline)?).await?;
+        let file = self.store.save_bytes(serde_json::to_vec(&outline)?).await?;
         let mut side = StoredSide { dataset, accepted, rows, columns, outline: file, sketches: Vec::new() };
         for key in outline.likely_keys() {
             self.sketch(engine, &mut side, &key).await?;
@@ -135,7 +135,7 @@ impl App {
         };
         let (sketch, bytes) = compute(engine, make).await?;
         side.sketches.truncate(KEPT - 1);
-        side.sketches.push((key.to_vec(), self.store_bytes(bytes).await?));
+        side.sketches.push((key.to_vec(), self.store.save_bytes(bytes).await?));
         Ok(sketch)
     }
 
@@ -161,13 +161,6 @@ impl App {
     }
 
     /// It is called within a job, whose files the collector leaves.
-    pub(super) async fn store_bytes(&self, bytes: Vec<u8>) -> Result<StoredFile> {
-        let (mut file, path) = self.store.folder.temp_file()?.into_parts();
-        tokio::task::spawn_blocking(move || file.write_all(&bytes)).await??;
-        let file = self.store.adopt(path)?;
-        self.store.save(file).await.map(|()| file)
-    }
-
     pub async fn lookup_from(&self, dataset: DatasetId, from: String, to: String) -> Result<Conversion> {
         let (dataset, accepted) = self.accepted(dataset).await?;
         let table = self.accepted_table(&self.read_engine, &dataset, &accepted).await?;

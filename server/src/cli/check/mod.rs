@@ -1,5 +1,7 @@
 //! `converge check`
 
+mod flags;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use self::flags::{Flags, Prepared};
 use super::terminal::{Report, short, text};
 use super::{Context, Error, FormatFlag, Outcome, Result};
 use crate::checks::{Courier, Definition, Log, MailFlags, Notice, Page, Query, Runner, Subscriber};
@@ -23,6 +26,8 @@ use crate::sources::{Endpoint, Fallible, Source, System};
 
 const EXAMPLES: &str = "\
 Examples:
+  converge check count --source postgresql://reader@db/bank?passwordEnv=SECRET --target lake/
+  converge check custom --source a.csv --target b.csv --query 'SELECT Book, sum(Amount) AS total FROM a GROUP BY Book'
   converge check counts.json --out result --history counts-history.json
   converge check batch.json --capture source.json     # before the batch
   converge check batch.json --captured source.json    # after it
@@ -39,8 +44,8 @@ const WAITS: [u64; 3] = [0, 1, 4];
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The check, as JSON
-    #[arg(value_name = "FILE")]
+    /// count, schema, custom or sample, with --source and --target. Or a whole check, as JSON
+    #[arg(value_name = "KIND_OR_FILE")]
     check: PathBuf,
 
     /// A folder for the report, as a page, a table and JSON. It is written even if a source fails
@@ -62,6 +67,9 @@ pub struct Arguments {
     /// Take the source from this earlier capture
     #[arg(long, value_name = "FILE")]
     captured: Option<PathBuf>,
+
+    #[command(flatten)]
+    flags: Flags,
 
     #[command(flatten)]
     mail: MailFlags,
@@ -97,7 +105,12 @@ fn stage(context: &Context, content: &impl Serialize, path: &Path, arguments: &A
     Ok(folder)
 }
 
-fn source(context: &Context, mut endpoint: Endpoint, beside: &Path) -> Fallible<Source> {
+fn source(
+    context: &Context,
+    mut endpoint: Endpoint,
+    beside: &Path,
+    aliases: Vec<String>,
+) -> Fallible<Source> {
     if let Some(name) = &endpoint.password_env {
         endpoint.password = Some(std::env::var(name).map_err(|_| format!("the variable {name} is not set"))?);
     }
@@ -110,7 +123,11 @@ fn source(context: &Context, mut endpoint: Endpoint, beside: &Path) -> Fallible<
             let resources = context.options.resources().map_err(|error| error.to_string())?;
             let (memory, temp_dir) =
                 (resources.limit(), resources.temp_dir.unwrap_or_else(std::env::temp_dir));
-            Ok(Source::Local(Arc::new(Local { catalogue: Box::new(local::Folder(path)), memory, temp_dir })))
+            Ok(Source::Local(Arc::new(Local {
+                catalogue: Box::new(local::Folder { path, aliases }),
+                memory,
+                temp_dir,
+            })))
         }
         (_, path) => Ok(Source::Database(Box::new(Endpoint {
             path: path.map(|it| it.to_string_lossy().into_owned()),
@@ -120,6 +137,32 @@ fn source(context: &Context, mut endpoint: Endpoint, beside: &Path) -> Fallible<
 }
 
 pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let outcome =
+        runtime.block_on(async { execute(context, arguments, prepare(context, arguments).await?).await });
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn prepare(context: &Context, arguments: &Arguments) -> Result<Prepared> {
+    let (check, flags) = (&arguments.check, &arguments.flags);
+    match flags::kind(check) {
+        Some(kind) if flags.are_given() => {
+            let open = |endpoint, aliases| source(context, endpoint, check, aliases);
+            let prepared = flags.prepare(kind, arguments.capture.is_none(), open).await;
+            prepared.and_then(|it| it.definition.validate().map(|()| it)).map_err(Error::Refused)
+        }
+        Some(_) if !check.is_file() => {
+            Err(Error::Refused("give the check's --source and --target".to_owned()))
+        }
+        None if flags.are_given() => Err(Error::Refused(
+            "with --source, name a kind of check: count, schema, custom or sample".to_owned(),
+        )),
+        _ => from_file(context, arguments),
+    }
+}
+
+fn from_file(context: &Context, arguments: &Arguments) -> Result<Prepared> {
     let mut given: serde_json::Value = load(&arguments.check, "check")?;
     given.as_object_mut().map(|fields| fields.remove("formatVersion"));
     let refused = |fault: String| {
@@ -130,13 +173,13 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<Outcome> {
     if definition.multifold && arguments.capture.is_none() && arguments.captured.is_none() {
         return Err(refused("it is multifold, so give --capture, and later --captured".to_owned()));
     }
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    let outcome = runtime.block_on(execute(context, arguments, &definition));
-    runtime.shutdown_background();
-    outcome
+    let sources =
+        definition.endpoints().map(|own| source(context, own.clone(), &arguments.check, Vec::new()));
+    Ok(Prepared { definition, sources, missing: Vec::new() })
 }
 
-async fn execute(context: &Context, arguments: &Arguments, definition: &Definition) -> Result<Outcome> {
+async fn execute(context: &Context, arguments: &Arguments, prepared: Prepared) -> Result<Outcome> {
+    let Prepared { ref definition, sources, missing } = prepared;
     let asked = (
         definition.kind,
         definition.sampled(),
@@ -168,8 +211,7 @@ async fn execute(context: &Context, arguments: &Arguments, definition: &Definiti
 
     let (at, queries, drawn) =
         earlier.map_or((Utc::now(), Vec::new(), None), |it| (it.at, it.queries, Some(it.answers)));
-    let (log, sources) =
-        (Log::new(queries), definition.endpoints().map(|own| source(context, own.clone(), &arguments.check)));
+    let log = Log::new(queries);
     let runner = Runner { definition, sources, log: &log, stop: CancellationToken::new() };
     let (answers, mut undelivered) = ask(&runner, &courier, drawn, arguments.capture.is_some()).await?;
     if let Some(path) = &arguments.capture {
@@ -197,6 +239,7 @@ async fn execute(context: &Context, arguments: &Arguments, definition: &Definiti
     let (engine, terms) = (&context.engine, definition.terms().map_err(Error::Refused)?);
     let mut found =
         engine.run(|| Found::new(definition.kind.into(), &terms, answers.each_ref().map(Vec::as_slice)));
+    flags::count_missing(&mut found, &missing);
     let (mut runs, now) =
         (history.map(|own| own.runs).unwrap_or_default(), Past { at, measures: found.measures.clone() });
     found.anomalies = anomalies(&runs, &now, chrono_tz::UTC);
@@ -215,7 +258,11 @@ async fn execute(context: &Context, arguments: &Arguments, definition: &Definiti
         queries: &queries,
         most: Page::IN_A_FILE,
     };
-    let whole = || Page { most: usize::MAX, ..page }.json();
+    let whole = || {
+        let mut whole = Page { most: usize::MAX, ..page }.json();
+        whole["status"] = whole["state"].clone();
+        whole
+    };
     if let Some(folder) = folder {
         engine.export(&[engine.run(|| found.sheet(engine.store()))?], arguments.format.into(), &folder)?;
         folder.write("report.html", page.render()?.as_bytes())?;
