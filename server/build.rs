@@ -31,14 +31,15 @@ const SOURCES: [&str; 10] = [
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).with_file_name("");
+    // Checkouts can share a build, and a whole path would go on watching the first of them.
+    let root = Path::new("..");
     let mut dist = root.join("webapp/dist");
     if dist.is_dir() {
         watch(&dist);
     } else {
         watch(&lookout(&dist, &out)?);
         if env::var("PROFILE")? == "release" {
-            dist = build_app(&root, &out.join("sources"))?;
+            dist = build_app(root, &out.join("sources"))?;
         }
     }
 
@@ -89,7 +90,7 @@ fn build_app(root: &Path, copy: &Path) -> Result<PathBuf, Box<dyn Error>> {
 fn lookout(missing: &Path, out: &Path) -> io::Result<PathBuf> {
     let folder = out.join("lookout");
     make_empty(&folder)?;
-    std::os::unix::fs::symlink(missing, folder.join("dist"))?;
+    std::os::unix::fs::symlink(std::path::absolute(missing)?, folder.join("dist"))?;
     // Making the folder must not itself count as a change.
     File::open(&folder)?.set_modified(SystemTime::UNIX_EPOCH)?;
     Ok(folder)

@@ -68,6 +68,15 @@ fn every_table_of_the_source_is_checked_and_one_that_did_not_arrive_is_a_violati
 }
 
 #[test]
+fn dates_whose_order_is_open_are_named_as_the_cause_until_it_is_set() {
+    let sandbox =
+        Sandbox::pair("Id,Day\nA,2025-03-04\nB,2025-03-05\n", "Id,Day\nA,04/03/2025\nB,05/03/2025\n");
+    let line = "sample --source a.csv --target b.csv";
+    assert_mentions(sandbox.run(&format!("check {line} --json")).stdout, &["order of day and month is open"]);
+    assert_eq!(check(&sandbox, &format!("{line} --date-order day-first")), "PASSED 0");
+}
+
+#[test]
 fn a_database_is_named_by_its_url() {
     let statements = "CREATE TABLE trades (book text, tradeid text PRIMARY KEY, amount numeric(9,2));
         INSERT INTO trades VALUES ('LDN', 'T1', 100), ('LDN', 'T2', 50.5), ('NYC', 'T3', 7)";

@@ -123,3 +123,17 @@ fn lineage_and_conflicts_say_where_each_value_came_from() {
         [format!("6,{},Amount,{},a,0.01,b,Gross,5", id(5), amount(5, 1))]
     );
 }
+
+#[test]
+fn a_copy_whose_dates_became_a_spreadsheets_day_numbers_has_the_same_dates() {
+    let file = |day: &dyn Fn(usize) -> String| {
+        feed("TradeId,Dealt,Amount", 0..60, |row| format!("{},{},{}", id(row), day(row % 28), amount(row, 1)))
+    };
+    let iso = file(&|day| format!("2025-03-{:02}", day + 1));
+    let sandbox = Sandbox::pair(&iso, &file(&|day| (45_717 + day).to_string()));
+    sandbox.write("c.csv", &iso);
+    for files in ["a.csv b.csv", "a.csv b.csv c.csv"] {
+        assert_eq!(sandbox.json(&format!("merge {files} --out out"))["conflicts"], 0, "{files}");
+        assert_eq!(sandbox.read("out/master.csv").lines().collect_vec(), iso.lines().collect_vec());
+    }
+}

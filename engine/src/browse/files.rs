@@ -84,10 +84,10 @@ fn partitions<'a>(root: &Path, file: &'a Path) -> impl Iterator<Item = (&'a str,
 
 impl Engine {
     /// The key of a table's first file, and the columns that its folders add. It is empty if no key is unique.
-    pub fn key_of_files(&self, name: &str, root: &Path) -> Result<Vec<String>> {
-        let (first, settings) = (files_under(name, root)?.remove(0), Settings::default());
-        let mut dataset = self.dataset(&first, &Default::default(), &settings)?;
-        self.run(|| self.find_keys(&mut dataset, &settings, 1))?;
+    pub fn key_of_files(&self, name: &str, root: &Path, settings: &Settings) -> Result<Vec<String>> {
+        let first = files_under(name, root)?.remove(0);
+        let mut dataset = self.dataset(&first, &Default::default(), settings)?;
+        self.run(|| self.find_keys(&mut dataset, settings, 1))?;
         if !dataset.keys.first().is_some_and(|key| key.unique) {
             return Ok(Vec::new());
         }
@@ -96,7 +96,7 @@ impl Engine {
     }
 
     /// Parquet keeps its own types. Any other file is read and typed as for a merge.
-    pub(super) fn open_files(&self, name: &str, root: &Path) -> Result<Opened> {
+    pub(super) fn open_files(&self, name: &str, root: &Path, settings: &Settings) -> Result<Opened> {
         let files = files_under(name, root)?;
         if files.iter().all(|file| name_of(file).ends_with(PARQUET)) {
             return Ok(Opened::Parquet(root.to_owned()));
@@ -104,7 +104,7 @@ impl Engine {
         let (mut columns, mut rows): (Vec<(String, ColumnBuilder)>, usize) = (Vec::new(), 0);
         let mut typed = Vec::new();
         for file in &files {
-            let dataset = self.dataset(file, &Default::default(), &Settings::default())?;
+            let dataset = self.dataset(file, &Default::default(), settings)?;
             if file == root {
                 (rows, typed) =
                     (dataset.rows(), dataset.columns.into_iter().map(|it| (it.name, it.values)).collect());
@@ -114,7 +114,11 @@ impl Engine {
             let own = dataset.columns.iter().map(|it| {
                 Ok((
                     it.name.clone(),
-                    if it.values.matches_as.is_date() { it.raw.clone() } else { it.values.shown.clone() },
+                    if it.values.matches_as.is_date() && settings.date_order.is_none() {
+                        it.raw.clone()
+                    } else {
+                        it.values.shown.clone()
+                    },
                 ))
             });
             let partitions = partitions(root, file).map(|(name, value)| {

@@ -29,7 +29,7 @@ use super::overflow::RefuseOverflow;
 use crate::export::typed::{convert, data_type};
 use crate::table::{Cells, Column};
 use crate::values::{BaseType, Extent};
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, Settings};
 
 /// A table whose columns are fetched only if a query reads them.
 pub struct SqlTable {
@@ -59,10 +59,11 @@ impl Engine {
         files: &[(String, PathBuf)],
         query: &str,
         most_rows: usize,
+        settings: &Settings,
     ) -> Result<SqlAnswer> {
         let mut parquet = Vec::new();
         for (name, path) in files {
-            match self.run(|| self.open_files(name, path))? {
+            match self.run(|| self.open_files(name, path, settings))? {
                 Opened::Parquet(path) => parquet.push((name, path)),
                 Opened::Text(table) => tables.push(table),
             }

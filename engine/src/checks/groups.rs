@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::cells::Twin;
 use super::{Line, Rows, SIDES, Terms};
+use crate::values::date;
 use crate::wording::excerpt;
 
 pub(super) struct Groups<'a> {
@@ -84,7 +85,11 @@ impl<'a> Groups<'a> {
 
     pub fn cell_line(&self, terms: &Terms, twin: &Twin, rows: [usize; 2]) -> Line {
         let [source, target] = [0, 1].map(|side| twin.cell(side, rows[side]).map(super::report::kept));
+        let is_open = |text: &String| date::parse(text).is_some_and(|it| it.under(None).is_none());
+        let is_misread = source != target && [&source, &target].into_iter().flatten().any(is_open);
         Line {
+            note: if is_misread { "Compared as text: the order of day and month is open" } else { "" }
+                .to_owned(),
             group: self.label(0, rows[0]),
             source,
             target,

@@ -14,11 +14,19 @@ use crate::values::canonical_hash;
 /// Joined rows on which every conversion is tried.
 const GLANCED: usize = 48;
 
-/// For the columns that would otherwise start an attribute.
+/// For the columns that would otherwise start an attribute, or that only share their name with one of dates.
 pub(super) fn find(scene: &Scene, findings: &[Finding]) -> Result<Vec<(usize, Chain)>> {
+    let dates_named = |column: usize| {
+        let Finding { mapping, doubt, .. } = &findings[column];
+        let own = scene
+            .draft
+            .find(mapping.filled()?)
+            .filter(|_| mapping.kind == MappingKind::Same && doubt.is_some());
+        own.filter(|&attribute| scene.draft.attributes[attribute].values.base.is_date())
+    };
     let is_open = |&column: &usize| {
         let mapping = &findings[column].mapping;
-        matches!(mapping.kind, MappingKind::New | MappingKind::Determined)
+        (matches!(mapping.kind, MappingKind::New | MappingKind::Determined) || dates_named(column).is_some())
             && !mapping.is_detail()
             && scene.dataset.columns[column].conversions.is_empty()
     };
@@ -27,8 +35,11 @@ pub(super) fn find(scene: &Scene, findings: &[Finding]) -> Result<Vec<(usize, Ch
     };
     let free = (0..scene.draft.attributes.len()).filter(|&attribute| is_free(attribute)).collect_vec();
     let open = (0..findings.len()).filter(is_open).filter(|_| scene.sample.joined > 0).collect_vec();
-    let found =
-        open.into_par_iter().map(|column| Ok(chain_of(scene, column, &free)?.map(|found| (column, found))));
+    let found = open.into_par_iter().map(|column| {
+        let named = dates_named(column);
+        let attributes = if named.is_some() { named.as_slice() } else { &free };
+        Ok(chain_of(scene, column, attributes)?.map(|found| (column, found)))
+    });
     let found = found.collect::<Result<Vec<_>>>()?.into_iter().flatten();
     Ok(found
         .unique_by(|(_, (attribute, _))| *attribute)

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use converge_engine::browse::{SqlAnswer, SqlTable};
-use converge_engine::{Engine, Resources};
+use converge_engine::{Engine, Resources, Settings};
 use itertools::{Either, Itertools};
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -35,6 +35,8 @@ pub struct Request {
     pub time: Duration,
     pub temp_dir: PathBuf,
     pub tables: Vec<Table>,
+    /// By which files are typed.
+    pub settings: Settings,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +82,7 @@ impl App {
                 false => self.masters_named_in(&query).await?,
             },
             query: Some(query),
+            settings: Settings::default(),
             most_rows,
             memory,
             time,
@@ -203,9 +206,12 @@ fn run(request: Request) -> converge_engine::Result<SqlAnswer> {
         Table::Files(name, path) => Either::Right((name, path)),
     });
     let Some(query) = request.query else {
-        let key = files.first().map(|(name, path)| engine.key_of_files(name, path)).transpose()?;
+        let key = files
+            .first()
+            .map(|(name, path)| engine.key_of_files(name, path, &request.settings))
+            .transpose()?;
         let rows = vec![key.into_iter().flatten().map(Some).collect()];
         return Ok(SqlAnswer { rows, ..SqlAnswer::default() });
     };
-    engine.sql(masters, &files, &query, request.most_rows)
+    engine.sql(masters, &files, &query, request.most_rows, &request.settings)
 }

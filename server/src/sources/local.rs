@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use converge_engine::Settings;
 use converge_engine::browse::{SqlAnswer, tables_at};
 use converge_engine::checks::{Dialect, Heading, Rows};
 use futures::FutureExt;
@@ -42,6 +43,7 @@ pub struct Local {
     pub catalogue: Box<dyn Catalogue>,
     pub memory: u64,
     pub temp_dir: PathBuf,
+    pub settings: Settings,
 }
 
 /// Or one file.
@@ -88,11 +90,12 @@ impl Local {
 
 impl Reader {
     async fn answer(&self, ask: Ask<'_>, statement: &str, query: Option<&str>) -> Fallible<SqlAnswer> {
-        let Local { catalogue, memory, temp_dir } = &*self.0;
+        let Local { catalogue, memory, temp_dir, settings } = &*self.0;
         let scratch = tempfile::tempdir_in(temp_dir).map_err(|error| error.to_string())?;
         let request = Request {
             tables: catalogue.tables(statement, scratch.path()).await?,
             query: query.map(str::to_owned),
+            settings: settings.clone(),
             most_rows: MOST_ROWS,
             memory: *memory,
             time: self.1,

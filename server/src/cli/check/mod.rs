@@ -127,6 +127,7 @@ fn source(
                 catalogue: Box::new(local::Folder { path, aliases }),
                 memory,
                 temp_dir,
+                settings: context.options.settings(&Default::default()).map_err(|error| error.to_string())?,
             })))
         }
         (_, path) => Ok(Source::Database(Box::new(Endpoint {

@@ -128,7 +128,9 @@ impl App {
     fn opened(self: &Arc<Self>, mut endpoint: Endpoint) -> Fallible<Source> {
         let (memory, temp_dir, path) =
             (self.policy.sql_memory, self.store.folder.temp_dir(), self.allowed_path(&endpoint)?);
-        let local = |catalogue| Ok(Source::Local(Arc::new(Local { catalogue, memory, temp_dir })));
+        let local = |catalogue| {
+            Ok(Source::Local(Arc::new(Local { catalogue, memory, temp_dir, settings: Default::default() })))
+        };
         match (endpoint.kind()?, path) {
             (System::Converge, _) => local(Box::new(Own(Arc::clone(self)))),
             (System::Files, Some(path)) => local(Box::new(Folder { path, aliases: Vec::new() })),
