@@ -15,12 +15,12 @@ from bench.options import Options
 from bench.process import BenchError, expect, generated, run
 from bench.scenario import RISK, Answer, truth_of
 
-VISIT = Path(__file__).with_name("visit.mts")
+VISIT = Path(__file__).parents[1] / "webapp/tools/visit.ts"
 TSX = Path(__file__).parents[1] / "webapp/node_modules/.bin/tsx"
 # Each run sorts by another, because the server keeps an order once it has it.
 SORTED_BY = ("Price", "GrossValue", "PV", "Delta", "Quantity", "Counterparty", "ISIN")
 DRAFTS = "query($name: String) { entity(name: $name) { drafts { nodes { id } } } }"
-# By their names in visit.mts.
+# By their names in visit.ts.
 STEPS = {
     "master": "Open the master",
     "next": "Next page",

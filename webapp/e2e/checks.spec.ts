@@ -236,7 +236,7 @@ test("a multifold run waits for its target, and can be cancelled", async () => {
   await page.goto(await run(check));
   await button(page, "Cancel the run").click();
   await summary(page).toMatch(/^Cancelled/);
-  await link(page, "Runs").click();
+  await link(page, "All runs").click();
   await field(page, "State").selectOption("Cancelled");
   await text(page.getByRole("region", { name: "Runs" })).toMatch(/Nightly.*Cancelled.* 1 run$/);
   await expectAccessible(page);

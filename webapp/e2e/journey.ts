@@ -1,11 +1,13 @@
-// From an empty server to an exported master, through the pages alone.
+// From an empty server to an exported master, through the pages alone. tour.ts goes on from there.
 // journey.spec.ts checks it and tools/demo films it, each with a guide of its own.
 
 import { readFileSync } from "node:fs";
 import type { Locator, Page } from "playwright-core";
 import { sample } from "./server";
 
-export type Stop = "review" | "datasets" | "lineage" | "master" | "compare";
+export type Stop =
+  | ("review" | "datasets" | "lineage" | "master" | "compare")
+  | ("edits" | "reconciliation" | "check" | "survey");
 
 export interface Guide {
   /** Says what comes next. */
@@ -28,9 +30,9 @@ export const briskGuide = (reach: Guide["reach"]): Guide => ({
   reach,
 });
 
-const button = (within: Page | Locator, name: string | RegExp): Locator =>
+export const button = (within: Page | Locator, name: string | RegExp): Locator =>
   within.getByRole("button", { name, exact: true });
-const link = (page: Page, name: string): Locator =>
+export const link = (page: Page, name: string | RegExp): Locator =>
   page.getByRole("main").getByRole("link", { name, exact: true });
 const column = (page: Page, id: string): Locator =>
   page.getByRole("group", { name: `Column ${id}`, exact: true });
@@ -45,6 +47,12 @@ export async function journey(page: Page, guide: Guide): Promise<string> {
   return exportMaster(page, guide);
 }
 
+/** Answers the file chooser that a button opens. */
+export async function choose(page: Page, guide: Guide, opener: Locator, ...paths: string[]): Promise<void> {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), guide.click(opener)]);
+  await chooser.setFiles(paths.map(sample));
+}
+
 async function addFiles(page: Page, guide: Guide): Promise<void> {
   await guide.say("Converge merges overlapping feeds into one master. Start with an entity.");
   await guide.click(button(page, "New entity"));
@@ -52,13 +60,8 @@ async function addFiles(page: Page, guide: Guide): Promise<void> {
   await guide.click(button(page, "Create"));
 
   await guide.say("Add three exports of the same trades: from the front office, risk and the ledger.");
-  const [chooser] = await Promise.all([
-    page.waitForEvent("filechooser"),
-    guide.click(button(page, "Choose files")),
-  ]);
-  await chooser.setFiles(
-    ["1-front-office", "2-risk", "3-ledger"].map((name) => sample(`trades/${name}.csv`)),
-  );
+  const files = ["1-front-office", "2-risk", "3-ledger"].map((name) => `trades/${name}.csv`);
+  await choose(page, guide, button(page, "Choose files"), ...files);
   await guide.point(page.getByText("Ready to review · 185 rows"));
   await guide.click(link(page, "Review in order"));
 }

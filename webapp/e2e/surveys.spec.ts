@@ -65,7 +65,7 @@ test("a zip is surveyed, goes stale when its files change, and is deleted", asyn
       id: page.url().split("/").at(-1),
     },
   );
-  await page.getByRole("link", { name: "Surveys" }).click();
+  await page.getByRole("link", { name: "All surveys" }).click();
   await text(page.getByRole("row", { name: HOSTILE })).toContain("Files changed 6 feeds in 3 entities");
   await expectAccessible(page);
   await page.getByRole("link", { name: HOSTILE }).click();

@@ -6,12 +6,21 @@ import type { Browser, Page } from "playwright-core";
 import { launch } from "../../e2e/browser";
 import { briskGuide, journey, type Stop } from "../../e2e/journey";
 import { Server } from "../../e2e/server";
+import { tour } from "../../e2e/tour";
 import { Film } from "./film";
 import { presenter } from "./presenter";
 
 const WINDOW = { width: 1440, height: 900 };
 /** The height of each picture. The comparison is long, and its rows are at its end. */
-const PICTURES: Partial<Record<Stop, number>> = { review: 900, lineage: 876, master: 900, compare: 1024 };
+const PICTURES: Partial<Record<Stop, number>> = {
+  review: 900,
+  lineage: 876,
+  master: 900,
+  compare: 1024,
+  reconciliation: 900,
+  check: 900,
+  survey: 900,
+};
 const PICTURE_BYTES = 250_000;
 const VIDEO_BYTES = 3_000_000;
 
@@ -47,12 +56,17 @@ async function takePictures(page: Page, folder: string): Promise<void> {
     report(path, PICTURE_BYTES);
   });
   await journey(page, guide);
+  await tour(page, guide);
 }
 
 async function recordVideo(page: Page, path: string): Promise<void> {
   const film = new Film(page);
   const guide = await presenter(page, film);
-  await film.record(() => journey(page, guide).then(() => page.waitForTimeout(1500)), path);
+  await film.record(async () => {
+    await journey(page, guide);
+    await tour(page, guide);
+    await page.waitForTimeout(1500);
+  }, path);
   report(path, VIDEO_BYTES);
 }
 

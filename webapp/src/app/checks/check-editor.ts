@@ -20,6 +20,7 @@ import { Loaded } from "../ui/loaded";
 import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
 import { Questions } from "../ui/question";
+import { Trail } from "../ui/trail";
 import { type CheckForm, checkForm, checkInput, scheduleInput } from "./check-form";
 import { EndpointField } from "./endpoint-field";
 import { QueryItems } from "./query-items";
@@ -46,6 +47,7 @@ import { keysOf, KINDS } from "./wording";
     TableItems,
     TextField,
     TrialResult,
+    Trail,
   ],
   templateUrl: "./check-editor.html",
   styleUrls: ["./checks.css", "./check-editor.css"],

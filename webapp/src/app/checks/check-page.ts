@@ -23,6 +23,7 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { CountPipe, MomentPipe } from "../ui/pipes";
 import { Questions } from "../ui/question";
+import { Trail } from "../ui/trail";
 import { MetricChart } from "./metric-chart";
 import { BRISK, IDLE, poll } from "./poll";
 import { RunTable } from "./run-table";
@@ -30,7 +31,19 @@ import { endpointName, isWorking, KINDS } from "./wording";
 
 @Component({
   selector: "cv-check-page",
-  imports: [CountPipe, Empty, Icon, Loaded, MetricChart, MomentPipe, NotFound, Pager, RouterLink, RunTable],
+  imports: [
+    CountPipe,
+    Empty,
+    Icon,
+    Loaded,
+    MetricChart,
+    MomentPipe,
+    NotFound,
+    Pager,
+    RouterLink,
+    RunTable,
+    Trail,
+  ],
   templateUrl: "./check-page.html",
   styleUrl: "./checks.css",
   styles: `

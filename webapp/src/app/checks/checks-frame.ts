@@ -22,13 +22,12 @@ import { type IsActiveMatchOptions, RouterLink, RouterLinkActive, RouterOutlet }
   styles: `
     :host {
       display: block;
-      max-width: 1180px;
-      margin: 0 auto;
     }
     nav {
       margin: var(--s1) 0 var(--s4);
     }
   `,
+  host: { class: "page" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class ChecksFrame {

@@ -22,6 +22,7 @@ import { Loaded } from "../ui/loaded";
 import { CountPipe, MomentPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
 import { Questions } from "../ui/question";
+import { Trail } from "../ui/trail";
 import { BRISK, IDLE, poll } from "./poll";
 import { ReportItems } from "./report-items";
 import { ReportLines } from "./report-lines";
@@ -49,6 +50,7 @@ import { duration, endpointName, isWorking, KINDS, standing, timeTaken } from ".
     RunBadges,
     RunDeliveries,
     RunQueries,
+    Trail,
   ],
   templateUrl: "./run-page.html",
   styleUrl: "./checks.css",

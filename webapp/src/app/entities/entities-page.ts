@@ -20,7 +20,7 @@ import { Questions } from "../ui/question";
   imports: [Bar, CountPipe, Empty, Icon, Loaded, Pager, RouterLink, SharePipe],
   templateUrl: "./entities-page.html",
   styleUrl: "./entities-page.css",
-  host: { class: "stack" },
+  host: { class: "stack page listing" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class EntitiesPage {

@@ -15,16 +15,17 @@ import { NotFound } from "../shell/not-found";
 import { PageTitle } from "../shell/page-title";
 import { Loaded } from "../ui/loaded";
 import { CountPipe } from "../ui/pipes";
+import { Trail } from "../ui/trail";
 
 /** An entity's name, figures and tabs, above each of its pages. A page gets the id as its input `entity`. */
 @Component({
   selector: "cv-entity-frame",
-  imports: [CountPipe, Loaded, NotFound, RouterLink, RouterOutlet],
+  imports: [CountPipe, Loaded, NotFound, RouterLink, RouterOutlet, Trail],
   template: `
     <cv-loaded [query]="answer">
       @if (shown(); as entity) {
         <header>
-          <h1>{{ entity.name }}</h1>
+          <cv-trail list="Entities" path="/" [heading]="entity.name" />
           @if (entity.datasets.totalCount > 0) {
             <p class="quiet">
               {{ entity.recordCount | count: "record" }} ·

@@ -21,7 +21,7 @@ const POLL_MILLISECONDS = 1000;
   imports: [BytesPipe, Empty, Icon, Loaded, Pager, Prose, RouterLink],
   templateUrl: "./queue-page.html",
   styleUrl: "./queue-page.css",
-  host: { class: "stack" },
+  host: { class: "stack page listing" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class QueuePage {

@@ -20,6 +20,7 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { CountPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
+import { Trail } from "../ui/trail";
 import { LISTS } from "./lists";
 import { Session } from "./session";
 import { ReconcileWork } from "./work";
@@ -40,6 +41,7 @@ import { ReconcileWork } from "./work";
     RouterLink,
     RouterLinkActive,
     RouterOutlet,
+    Trail,
   ],
   providers: [Session],
   templateUrl: "./frame.html",

@@ -22,16 +22,6 @@ type Listed = ReconciliationsQuery["reconciliations"]["nodes"][number];
   imports: [Bar, CdkMenu, CdkMenuItem, CdkMenuTrigger, CountPipe, Empty, Icon, Loaded, Pager, RouterLink],
   templateUrl: "./reconciliations-page.html",
   styles: `
-    :host {
-      max-width: 1180px;
-      margin: 0 auto;
-    }
-    cv-empty {
-      padding-block: 80px;
-    }
-    .table {
-      table-layout: fixed;
-    }
     .score {
       width: 27%;
     }
@@ -41,23 +31,11 @@ type Listed = ReconciliationsQuery["reconciliations"]["nodes"][number];
     .actions {
       width: 58px;
     }
-    tbody tr {
-      position: relative;
-    }
-    tbody tr:hover {
-      background: var(--sunken);
-    }
     tbody :is(a, small) {
       display: block;
     }
     tbody small {
       font-weight: 400;
-    }
-    /* The whole row opens the reconciliation. */
-    tbody a::after {
-      position: absolute;
-      inset: 0;
-      content: "";
     }
     tbody .button {
       position: relative;
@@ -66,7 +44,7 @@ type Listed = ReconciliationsQuery["reconciliations"]["nodes"][number];
       margin-top: var(--s1);
     }
   `,
-  host: { class: "stack" },
+  host: { class: "stack page listing" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class ReconciliationsPage {

@@ -22,6 +22,15 @@ import { TokenForm } from "./token-form";
 })
 export class App {
   protected readonly icons = { ArrowUpRight, Moon, Sun, Unplug };
+  /** First the masters and what leads to them, then the three ways to hold one table against another. */
+  protected readonly links = [
+    { name: "Entities", path: "" },
+    { name: "Surveys", path: "surveys" },
+    { name: "Review queue", path: "review" },
+    { name: "Compare", path: "compare" },
+    { name: "Reconciliations", path: "reconciliations" },
+    { name: "Checks", path: "checks" },
+  ];
   protected readonly connection = inject(Connection);
   protected readonly access = inject(Access);
   protected readonly theme = inject(Theme);
@@ -30,7 +39,7 @@ export class App {
   protected readonly section = computed(() => {
     const path =
       this.router.lastSuccessfulNavigation()?.finalUrl?.root.children["primary"]?.segments[0]?.path;
-    return path === "runs" ? "checks" : (path ?? "entities");
+    return path === "runs" ? "checks" : path === "entities" ? "" : (path ?? "");
   });
 
   /** Someone else may have changed a master while this tab was hidden. */

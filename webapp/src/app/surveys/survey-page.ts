@@ -38,6 +38,7 @@ import { Icon } from "../ui/icon";
 import { Loaded } from "../ui/loaded";
 import { CountPipe, MomentPipe } from "../ui/pipes";
 import { Prose } from "../ui/prose";
+import { Trail } from "../ui/trail";
 import { AdoptDialog } from "./adopt-dialog";
 import { AdoptedList } from "./adopted-list";
 import { EstatePicker } from "./estate-picker";
@@ -65,6 +66,7 @@ import { UnreadList } from "./unread-list";
     ReportMenu,
     SurveySearch,
     UnreadList,
+    Trail,
   ],
   providers: [Report],
   templateUrl: "./survey-page.html",

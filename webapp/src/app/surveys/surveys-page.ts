@@ -18,7 +18,7 @@ import { SurveyWork } from "./survey-work";
   imports: [CountPipe, Empty, EstatePicker, Icon, Loaded, MomentPipe, Pager, RouterLink],
   templateUrl: "./surveys-page.html",
   styleUrl: "./surveys-page.css",
-  host: { class: "stack" },
+  host: { class: "stack page listing" },
   changeDetection: ChangeDetectionStrategy.OnPush,
 })
 export class SurveysPage {

@@ -1,6 +1,6 @@
-// Goes through the web app once, and prints what each step showed and when. browser.py checks it.
+// Goes through the web app once, and prints what each step showed and when. bench/browser.py checks it.
 
-import { launch } from "../webapp/e2e/browser";
+import { launch } from "../e2e/browser";
 
 interface Plan {
   entity: string;
