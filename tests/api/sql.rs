@@ -80,6 +80,7 @@ fn an_overflow_is_an_error_and_all_that_fits_is_as_sql_has_it() {
     ] {
         assert_eq!(rows(&entity, sql), expected, "{sql}");
     }
+    assert_eq!(rows(&entity, &format!("SELECT sum(0{}) FROM $master", " + Small".repeat(100))), "7800");
     let answer = ask(&entity, "SELECT sum(Small), 1 + 1 FROM $master", 1).data()["sql"].take();
     assert_eq!(brief(&answer["types"]), "Int64,Int64");
     assert_eq!(answer["columns"], json!([format!("sum({}.Small)", entity.name), "Int64(1) + Int64(1)"]));

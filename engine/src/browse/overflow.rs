@@ -1,17 +1,22 @@
 //! Makes an overflow in SQL an error. DataFusion lets integer arithmetic and all sums wrap around.
 //!
-//! Each is worked out in a wider type, and then cast back to its own, which fails if it does not fit.
+//! Arithmetic goes to Arrow's checked kernels. A sum is worked out in a wider type, and then cast back to its own.
 
 use std::sync::Arc;
 
-use datafusion::arrow::datatypes::{DataType, FieldRef};
+use datafusion::arrow::compute::kernels::numeric;
+use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
 use datafusion::common::config::ConfigOptions;
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{DFSchema, Result, TableReference};
 use datafusion::logical_expr::expr_rewriter::NamePreserver;
 use datafusion::logical_expr::utils::merge_schema;
-use datafusion::logical_expr::{BinaryExpr, ExprSchemable, LogicalPlan, Operator, Projection, cast};
+use datafusion::logical_expr::{
+    BinaryExpr, ColumnarValue, ExprSchemable, LogicalPlan, Operator, Projection, ReturnFieldArgs,
+    ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, cast,
+};
 use datafusion::optimizer::AnalyzerRule;
+use datafusion::physical_expr_common::datum;
 use datafusion::prelude::Expr;
 
 /// Holds any integer of 64 bits.
@@ -57,17 +62,18 @@ fn guard(plan: LogicalPlan) -> Result<Transformed<LogicalPlan>> {
 }
 
 fn widen(mut part: Expr, inputs: &DFSchema) -> Transformed<Expr> {
-    let own = part.get_type(inputs).ok().filter(DataType::is_integer);
     let (name, terms) = match &mut part {
         Expr::BinaryExpr(BinaryExpr {
             left,
-            op: Operator::Plus | Operator::Minus | Operator::Multiply,
+            op: op @ (Operator::Plus | Operator::Minus | Operator::Multiply),
             right,
-        }) if let Some(own) = own.clone()
-            && left.get_type(inputs).is_ok_and(|kind| kind.is_integer()) =>
+        }) if [&**left, &**right]
+            .iter()
+            .all(|side| side.get_type(inputs).is_ok_and(|it| it.is_integer())) =>
         {
-            [left, right].into_iter().for_each(|side| **side = cast(std::mem::take(side), WHOLE));
-            return Transformed::yes(cast(part, own));
+            let checked = Checked { operator: *op, signature: Signature::any(2, Volatility::Immutable) };
+            let sides = [left, right].map(|side| std::mem::take(&mut **side));
+            return Transformed::yes(ScalarUDF::new_from_impl(checked).call(sides.into()));
         }
         Expr::AggregateFunction(call) => (call.func.name(), &mut call.params.args),
         Expr::WindowFunction(call) => (call.fun.name(), &mut call.params.args),
@@ -83,4 +89,43 @@ fn widen(mut part: Expr, inputs: &DFSchema) -> Transformed<Expr> {
     };
     *term = cast(std::mem::take(term), wider);
     Transformed::yes(part)
+}
+
+/// A function, because DataFusion's time doubles with each cast that stands inside another.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Checked {
+    operator: Operator,
+    signature: Signature,
+}
+
+impl ScalarUDFImpl for Checked {
+    fn name(&self) -> &str {
+        match self.operator {
+            Operator::Plus => "checked_add",
+            Operator::Minus => "checked_subtract",
+            _ => "checked_multiply",
+        }
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    fn return_type(&self, sides: &[DataType]) -> Result<DataType> {
+        Ok(sides[0].clone())
+    }
+
+    fn return_field_from_args(&self, call: ReturnFieldArgs) -> Result<FieldRef> {
+        let (sides, name) = (call.arg_fields, self.name());
+        Ok(Field::new(name, sides[0].data_type().clone(), sides.iter().any(|side| side.is_nullable())).into())
+    }
+
+    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
+        let kernel = match self.operator {
+            Operator::Plus => numeric::add,
+            Operator::Minus => numeric::sub,
+            _ => numeric::mul,
+        };
+        datum::apply(&call.args[0], &call.args[1], kernel)
+    }
 }
